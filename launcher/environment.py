@@ -1,0 +1,46 @@
+"""Where one version of the plugin is installed."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Environment:
+    """A virtual environment named after what it holds, so an upgrade never changes a running server."""
+
+    plugin: Path
+    data: Path
+    folder: Path
+
+    @property
+    def python(self) -> Path:
+        return self.folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+    @property
+    def errata(self) -> list[str]:
+        # -I keeps the working directory and PYTHONPATH off the import path.
+        return [str(self.python), "-I", "-m", "errata"]
+
+    @property
+    def marker(self) -> Path:
+        """Written last by an install, and touched by every start."""
+        return self.folder / "ready"
+
+    @property
+    def log(self) -> Path:
+        return self.data / "install.log"
+
+    def is_ready(self) -> bool:
+        # The link dangles once the Python behind it is uninstalled.
+        return self.marker.exists() and self.python.exists()
+
+
+def locate(plugin: Path, data: Path) -> Environment:
+    """The environment for the pins and the code that the plugin's folder holds now."""
+    digest = hashlib.sha256()
+    for path in [plugin / "pyproject.toml", plugin / "constraints.txt", *sorted(plugin.glob("server/**/*"))]:
+        if path.is_file() and "__pycache__" not in path.parts:
+            digest.update(path.relative_to(plugin).as_posix().encode() + b"\0" + path.read_bytes() + b"\0")
+    return Environment(plugin, data, data / "envs" / digest.hexdigest()[:12])
