@@ -16,5 +16,7 @@ fi
 
 # The server's own command line (plugin.json). If uv has to download a Python and the client gives up on the
 # server meanwhile, the download still finishes here.
-uv tool run --quiet --directory "$CLAUDE_PLUGIN_ROOT" --python ">=3.11,<3.15" python -BES -m launcher check ||
+unset UV_BUILD_CONSTRAINT UV_CONSTRAINT UV_OVERRIDE
+uv tool run --quiet --no-env-file --directory "$CLAUDE_PLUGIN_ROOT" --project . --python ">=3.11,<3.15" \
+    python -BES -m launcher check ||
     say "Errata could not get a Python from uv. Run \`uv python install 3.13\`, then /mcp reconnect plugin:errata:errata"

@@ -16,15 +16,13 @@ from launcher.environment import Environment
 DAY = 24 * 60 * 60
 KEEP_UNUSED = 14 * DAY
 
-# These describe the user's project. Mirrors, proxies and certificates describe the machine, and stay.
+# These describe the user's project, as do those that plugin.json blanks. Mirrors, proxies and certificates
+# describe the machine, and stay.
 PROJECT_VARIABLES = (
     "PYTHONHOME",
     "PYTHONPATH",
-    "UV_BUILD_CONSTRAINT",
-    "UV_CONSTRAINT",
     "UV_EXCLUDE",
     "UV_EXCLUDE_NEWER",
-    "UV_OVERRIDE",
     "UV_PROJECT",
     "UV_PYTHON",
     "UV_REQUIRE_HASHES",
