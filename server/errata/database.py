@@ -1,0 +1,113 @@
+"""A SQLite file that several processes share, and that replaces itself when it is damaged."""
+
+import contextlib
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Other writers hold the lock for a millisecond. One that holds it longer must not hold up a prompt.
+PATIENCE = 0.4
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+class Database:
+    """Work that cannot be done is skipped and reported: no answer depends on a database."""
+
+    def __init__(self, path: Path, schema: str, warn: Callable[[str], None], *, precious: bool) -> None:
+        self.path = path
+        self._schema = schema
+        self._warn = warn
+        self._precious = precious
+        self._lock = threading.RLock()
+        self._connection: sqlite3.Connection | None = None
+        self._inode = 0
+        self._resting_until = 0.0
+
+    def read(self, work: Callable[[sqlite3.Connection], T], default: T) -> T:
+        """Reading creates nothing."""
+        return self._run("BEGIN", work, default) if os.path.exists(self.path) else default
+
+    def write(self, work: Callable[[sqlite3.Connection], object]) -> bool:
+        """Run `work` as one transaction, and say whether it was kept."""
+        if time.monotonic() < self._resting_until:
+            return False
+        # A plain BEGIN fails at once, whatever the timeout, when it later has to become a writer.
+        return self._run("BEGIN IMMEDIATE", lambda db: work(db) is None or True, False)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+            self._connection = None
+
+    def _run(self, begin: str, work: Callable[[sqlite3.Connection], T], default: T) -> T:
+        with self._lock:
+            for may_replace in (True, False):
+                try:
+                    with self._connect() as connection:
+                        connection.execute(begin)
+                        return work(connection)
+                except (sqlite3.Error, OSError) as error:
+                    self.close()
+                    if not (may_replace and _code(error) in _DAMAGED and self._replace()):
+                        self._resting_until = time.monotonic() + 5 * PATIENCE
+                        self._warn(f"{self.path} cannot be used ({error}); going on without it.")
+                        break
+        return default
+
+    def _connect(self) -> sqlite3.Connection:
+        # Writes to a database that was deleted while open succeed into nothing.
+        if self._connection and _inode(self.path) == self._inode:
+            return self._connection
+        self.close()
+        self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        self._connection = sqlite3.connect(
+            self.path, timeout=PATIENCE, isolation_level=None, check_same_thread=False
+        )
+        self._inode = _inode(self.path)
+        give_up = time.monotonic() + PATIENCE
+        while True:
+            try:
+                self._connection.executescript(
+                    f"PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; {self._schema}"
+                )
+                return self._connection
+            except sqlite3.OperationalError as error:
+                # Switching to WAL ignores the timeout when several processes create the file at once.
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
+                    raise
+                time.sleep(0.01)
+
+    def _replace(self) -> bool:
+        aside = f"{self.path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
+        try:
+            for suffix in ("", "-wal", "-shm"):
+                with contextlib.suppress(FileNotFoundError):
+                    if self._precious:
+                        os.replace(f"{self.path}{suffix}", f"{aside}{suffix}")
+                    else:
+                        os.remove(f"{self.path}{suffix}")
+        except OSError:
+            return False
+        if self._precious:
+            self._warn(f"The journal was damaged and starts afresh; the old one is at {aside}.")
+        else:
+            self._warn("The index was damaged and is rebuilt from the files.")
+        return True
+
+
+def _code(error: Exception) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def _inode(path: Path) -> int:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return -1

@@ -1,0 +1,298 @@
+"""Memory: the Python API, and the only path by which a record's file is written."""
+
+import contextlib
+import datetime as dt
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from errata.errors import ErrataError
+from errata.journal import Journal
+from errata.records import writing
+from errata.records.display import label, one_line
+from errata.records.files import Change, Writer
+from errata.records.folders import stays_inside
+from errata.records.masking import mask_fields
+from errata.records.project import Project, same_project
+from errata.records.record import FOLDERS, KINDS, Kind, Record, Scope, new_id
+from errata.records.trash import Trash
+from errata.records.validation import validated
+from errata.search import queries
+from errata.search.engine import Engine
+from errata.search.match import FAINT, RELATED, Match
+from errata.search.shelf import NoSuchRecord, Shelf
+from errata.search.texts import statement
+from errata.settings import Settings
+
+if TYPE_CHECKING:
+    from errata.search.models import Models
+
+MAX_LINKS = 5
+
+
+@dataclass(frozen=True)
+class Saved:
+    record: Record
+    repeat: bool = False
+    """Nothing was written: `record` already said this."""
+    replaced: bool = False
+    """An earlier version went to the trash."""
+    masked: bool = False
+    similar: tuple[Record, ...] = ()
+    """Records that may say the same, or the opposite."""
+
+
+class Memory:
+    """The records of one project, and the central ones. Safe to share between threads."""
+
+    def __init__(self, settings: Settings | None = None, *, download: bool = True) -> None:
+        self.settings = settings or Settings.from_env()
+        self.project = Project.find(self.settings)
+        self.patience: float | None = None
+        """Seconds that an answer may spend on a backlog, before that is left to the background."""
+        self.warnings: list[str] = []
+        """What went wrong without stopping anything. A front end takes them and tells the user."""
+        self.journal = Journal(self.project, self.warnings.append)
+        self.trash = Trash(self.project)
+        self.engine = Engine(self.project, self.models, self.warnings.append)
+        self._writer = Writer(self.settings.state)
+        self._download = download
+        self._models: list[Models] = []
+        self._worktrees = {self.project.root: self}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for memory in self._worktrees.values():
+            memory.engine.close()
+            memory.journal.close()
+
+    def models(self) -> "Models":
+        from errata.search.models import Models
+
+        # A list that worktrees share. If two threads race, both go on with its first item.
+        if not self._models:
+            self._models.append(
+                Models(self.settings.models, download=self._download, warn=self.warnings.append)
+            )
+        return self._models[0]
+
+    def at(self, path: Path) -> "Memory | None":
+        """The memory of the worktree that holds `path`, if that is one of this repository."""
+        project = Project.find(self.settings, path)
+        if (
+            project.root not in self._worktrees
+            and project.git_dir
+            and project.repository == self.project.repository
+        ):
+            other = Memory(replace(self.settings, start=project.root or path), download=self._download)
+            other._models, other._worktrees, other.patience = self._models, self._worktrees, self.patience
+            self._worktrees[project.root] = other
+        return self._worktrees.get(project.root)
+
+    def shelf(self, *, whole: bool = False) -> Shelf:
+        """The records as they are on disk now. With `whole`, a backlog is waited for, however long."""
+        self._writer.recover()
+        return self.engine.shelf(None if whole else self.patience)
+
+    def get(self, id: str) -> Record:
+        return self.shelf(whole=True).get(id)
+
+    def recall(
+        self,
+        query: str,
+        limit: int = 5,
+        *,
+        kinds: Collection[Kind] = KINDS,
+        project: str = "",
+        file: str = "",
+        tech_stack: Sequence[str] = (),
+        floor: float = FAINT,
+    ) -> list[Match]:
+        """The open records closest to `query`, best first. `project` adds those of another project."""
+        with self.engine.lock:
+            shelf = self.shelf()
+            path = self.project.relative((self.project.root or self.settings.start) / file) if file else None
+            lifts = queries.lifts(shelf.all, path, tech_stack) if path or tech_stack else {}
+            matches = self.engine.rank(shelf, query, floor, self.patience)
+            wanted = (
+                match
+                for match in (queries.lifted(matches, lifts, floor) if lifts else matches)
+                if match.record.status == "open"
+                and match.record.kind in kinds
+                and shelf.applies(match.record, project)
+            )
+            return list(islice(wanted, limit))
+
+    def search(
+        self, keyword: str = "", *, kind: str = "", category: str = "", project: str = "", status: str = ""
+    ) -> list[Record]:
+        """The records, of any status, that pass every filter; newest first."""
+        shelf = self.shelf(whole=True)
+        if project:
+            records = [record for record in shelf.all if same_project(project, shelf.project_of(record))]
+        else:
+            records = shelf.here if self.project.root else shelf.all
+        return queries.filtered(records, keyword, kind, category, status)
+
+    def similar(self, record: Record, limit: int = MAX_LINKS) -> list[Match]:
+        """Open and resolved records that may be about the same thing, and may or may not agree."""
+        with self.engine.lock:
+            shelf = self.shelf()
+            matches = self.engine.rank(shelf, statement(record), RELATED, self.patience)
+            others = (
+                m for m in matches if m.record.file != record.file and shelf.applies(m.record, record.project)
+            )
+            return list(islice(others, limit))
+
+    def save(self, record: Record) -> Saved:
+        """Save a new record. Context that has the title of existing context replaces its text."""
+        blank = Record(record.kind, "")
+        values = {field.name: getattr(record, field.name) for field in fields(Record)}
+        given = {
+            name: value for name, value in values.items() if value != getattr(blank, name) or name == "title"
+        }
+        given = validated(
+            record.kind, {k: v for k, v in given.items() if k not in ("id", "scope", "file", "notes")}
+        )
+        masked = mask_fields(given)
+        draft = self._placed(Record(record.kind, **masked), record.scope)
+        similar = tuple(match.record for match in self.similar(draft))
+        with self._writing() as shelf:
+            earlier = queries.earlier_version(shelf, draft)
+            if earlier and draft.kind == "context":
+                lists = {k: (*getattr(earlier, k), *v) for k, v in masked.items() if isinstance(v, tuple)}
+                changes = {k: v for k, v in (masked | lists).items() if k not in ("title", "project")}
+                saved = self.revise(earlier.file, **changes)
+            elif earlier and draft.kind != "lesson":
+                saved = Saved(earlier, repeat=True)
+            else:
+                saved = Saved(self._create(shelf, draft, similar))
+        self.journal.note("repeated" if saved.repeat else "saved", [saved.record])
+        if earlier and draft.kind == "lesson":
+            self.journal.note("repeated", [earlier])
+        gone = (saved.record.id, *saved.record.supersedes)
+        return replace(saved, masked=masked != given, similar=tuple(r for r in similar if r.id not in gone))
+
+    def revise(self, id: str, /, **changes: Any) -> Saved:
+        """Set fields; an empty value clears one. The version before goes to the trash."""
+        return self.revise_all({id: changes})[0]
+
+    def revise_all(self, changes: Mapping[str, Mapping[str, Any]]) -> list[Saved]:
+        """Change several records, all or none."""
+        with self._writing() as shelf:
+            edits: dict[str, tuple[Record, Change, bool]] = {}
+            for id, values in changes.items():
+                record = shelf.get(id)
+                given = validated(record.kind, values)
+                masked = self._linked(shelf, record, mask_fields(given))
+                if given.get("status") == "open" and (newer := shelf.superseded_by.get(record.file)):
+                    raise ErrataError(
+                        f"{label(newer)} supersedes {label(record)}. Clear its `supersedes` first."
+                    )
+                before = Path(record.file).read_bytes()
+                change = Change(Path(record.file), before, writing.edit(before, record, masked))
+                edits[record.file] = (record, change, mask_fields(given) != given)
+            changed = [
+                (record, change) for record, change, _ in edits.values() if change.after != change.before
+            ]
+            for record, change in changed:
+                self.trash.keep(record, change.before or b"", "revised")
+            self._writer.apply([change for _, change in changed])
+            after = self.shelf(whole=True)
+        return [
+            Saved(after.at(file), repeat=c.after == c.before, replaced=c.after != c.before, masked=was_masked)
+            for file, (_, c, was_masked) in edits.items()
+        ]
+
+    def resolve(self, ids: Sequence[str], resolution: str, prescription: str = "") -> list[Record]:
+        """Mark lessons and decisions as fixed, all or none."""
+        with self._writing() as shelf:
+            for record in map(shelf.get, ids):
+                if record.kind not in ("lesson", "decision"):
+                    raise ErrataError(
+                        f"{label(record)} is a {record.kind}, and only lessons and decisions are resolved."
+                        " Nothing was changed; leave it out, or archive it."
+                    )
+            fix = {"resolution": resolution, "prescription": prescription, "resolved": dt.date.today()}
+            records = [
+                saved.record for saved in self.revise_all({id: {"status": "resolved", **fix} for id in ids})
+            ]
+        self.journal.note("resolved", records, prescription)
+        return records
+
+    def forget(self, id: str) -> Record:
+        """Move the record's file to the trash."""
+        with self._writing() as shelf:
+            record = shelf.get(id)
+            before = Path(record.file).read_bytes()
+            self.trash.keep(record, before, "forgotten")
+            self._writer.apply([Change(Path(record.file), before, None)])
+        return record
+
+    def restore(self, id: str) -> Record:
+        """Put back the newest version in the trash. One that is in its place goes to the trash in turn."""
+        with self._writing() as shelf:
+            trashed = self.trash.find(id)
+            self._require_inside(trashed.file)
+            before = trashed.file.read_bytes() if trashed.file.exists() else None
+            if before is not None:
+                stand_in = Record("rule", trashed.title, trashed.id, file=str(trashed.file))
+                with contextlib.suppress(NoSuchRecord):
+                    stand_in = shelf.at(str(trashed.file))
+                self.trash.keep(stand_in, before, "replaced")
+            self._writer.apply([Change(trashed.file, before, trashed.copy.read_bytes())])
+            self.trash.release(trashed)
+            return self.shelf(whole=True).at(str(trashed.file))
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[Shelf]:
+        with self._writer.locked():
+            yield self.shelf(whole=True)
+
+    def _placed(self, record: Record, scope: Scope) -> Record:
+        """With an id, a date, and the file and project that its scope calls for."""
+        project = self.project
+        name = "" if scope == "global" else project.name if project.root else record.project or project.name
+        folder = self.settings.home if scope == "global" else project.folder
+        record = replace(
+            record,
+            id=new_id(record.kind),
+            date=record.date or dt.date.today(),
+            project="" if project.holds_its_records else name,
+            scope="project" if name or folder != self.settings.home else "global",
+        )
+        return replace(record, file=str(folder / FOLDERS[record.kind] / writing.file_name(record)))
+
+    def _create(self, shelf: Shelf, record: Record, similar: Sequence[Record]) -> Record:
+        # A link to a record in another folder would lead nowhere for whoever else reads this one.
+        links = (other.id for other in similar if shelf.same_folder(other, record))
+        record = replace(record, **self._linked(shelf, record, {"supersedes": record.supersedes}))
+        related = tuple(id for id in dict.fromkeys((*record.related, *links)) if id not in record.supersedes)
+        record = replace(record, related=related)
+        self._require_inside(Path(record.file))
+        self._writer.apply([Change(Path(record.file), None, writing.render(record))])
+        return record
+
+    def _linked(self, shelf: Shelf, record: Record, values: dict[str, Any]) -> dict[str, Any]:
+        """The values, with each superseded record known to exist and to be within reach."""
+        older = [shelf.get(id) for id in values.get("supersedes", ())]
+        for old in older:
+            if old.file == record.file or not shelf.same_folder(old, record):
+                raise ErrataError(
+                    f"A record supersedes only others of its own scope, and so not {label(old)}."
+                    " Save it with that scope, or archive the old one."
+                )
+        return values | ({"supersedes": tuple(old.id for old in older)} if older else {})
+
+    def _require_inside(self, file: Path) -> None:
+        folder = self.project.folder
+        if self.project.holds_its_records and file.is_relative_to(folder) and not stays_inside(file, folder):
+            shown = one_line(self.project.shown(file.parent))
+            raise ErrataError(f"{shown} is a link that leads out of the project. Replace it with a folder.")

@@ -1,0 +1,1 @@
+"""Records: what they hold, their markdown form, and the folders that they live in."""

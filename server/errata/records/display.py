@@ -1,0 +1,71 @@
+"""A record in words: one line, or in full. Its text can never pass for anything but its text."""
+
+import re
+
+from errata.records.record import Record
+
+LINE_LENGTH = 200
+
+_VERDICTS = {"approve": "approved", "edit": "edited", "reject": "rejected"}
+# Terminal escapes, other line breaks, and the marks that reorder or hide text.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
+)
+_FRAMING = re.compile(r"(?i)<(?=/?\s{0,9}(?:errata|system[-_]reminder)\b)")
+
+
+def harmless(text: str) -> str:
+    text = _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
+    return _FRAMING.sub("‹", text)
+
+
+def one_line(text: str, length: int | None = None) -> str:
+    return shortened(harmless(" ".join(text[: length and length * 20].split())), length)
+
+
+def shortened(text: str, length: int | None) -> str:
+    return text if length is None or len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def label(record: Record) -> str:
+    return f"[{one_line(record.id, 120)}]"
+
+
+def gist(record: Record, length: int = LINE_LENGTH) -> str:
+    """What to do. The task of a decision, like the title of context, teaches nothing by itself."""
+    if record.kind == "decision":
+        detail = record.reason or record.corrected_text or record.text or record.draft
+        if record.reason and record.corrected_text:
+            detail = f'{record.reason}. Say: "{record.corrected_text}"'
+        verdict = _VERDICTS.get(record.decision, "decided")
+        return one_line(f"{one_line(record.title, length // 2)} ({verdict}){detail and ': '}{detail}", length)
+    if record.kind == "context" and record.text:
+        return one_line(f"{one_line(record.title, length // 2)}: {record.text}", length)
+    return one_line(record.title, length)
+
+
+def line(record: Record) -> str:
+    return f"{label(record)} {gist(record)}"
+
+
+def details(record: Record) -> list[tuple[str, str]]:
+    """The text below the title, each part with its heading if it has one."""
+    return [
+        (heading, text)
+        for heading, text in (("", record.text), *record.sections(), ("", record.notes))
+        if text
+    ]
+
+
+def full(record: Record, length: int = 1500) -> str:
+    """Only the first line starts at the margin, so no text can pose as another record."""
+    verdict = f" ({_VERDICTS[record.decision]})" if record.decision in _VERDICTS else ""
+    # What to do comes before the story, in case the end is cut off.
+    parts = sorted(details(record), key=lambda part: part[0] in ("Draft", "What was wrong", "Bad example"))
+    lines = [f"{label(record)} {one_line(record.title, length)}{verdict}"]
+    for heading, text in parts:
+        body = harmless(text[: 2 * length]).strip("\n").replace("\n", "\n    ")
+        lines.append(f"  {heading}: {body}" if heading else f"  {body}")
+    whole = "\n".join(lines)
+    rest = " (cut short; search by id has the rest)"
+    return whole if len(whole) <= length else shortened(whole, length - len(rest)) + rest

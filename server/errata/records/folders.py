@@ -1,0 +1,112 @@
+"""Which files a records folder holds, and a stamp that changes whenever one of them does."""
+
+import os
+import stat
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from errata.records.record import FOLDERS, Kind, Problem
+
+# An edit in place leaves the folder's time alone, and a copy can restore a file's.
+Stamp = tuple[int, int, int, int]
+
+MAX_DEPTH = 32
+_SUFFIXES = (".md", ".markdown")
+_NEAR_MISSES = (".txt", ".mdx", ".mdc", ".mdown", ".mkd", ".rtf", ".docx", ".yaml", ".yml")
+_KIND_OF: Mapping[str, Kind] = {
+    name: kind for kind, folder in FOLDERS.items() for name in (kind, f"{kind}s", folder)
+}
+
+
+@dataclass
+class Listing:
+    stamps: dict[str, Stamp] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def stamp(status: os.stat_result) -> Stamp:
+    return (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+
+
+def kind_of(file: str, folder: Path) -> Kind:
+    return _KIND_OF[file[len(str(folder)) + 1 :].partition(os.sep)[0].lower()]
+
+
+def stays_inside(path: Path, folder: Path) -> bool:
+    """Whether the path, links followed, is in the folder. A clone can ship links to anywhere."""
+    return Path(os.path.realpath(path)).is_relative_to(folder)
+
+
+def scan(folder: Path, listing: Listing, *, cloned: bool) -> None:
+    """Add the folder's files. In a cloned one, links that lead out of it are not followed."""
+    if cloned and os.path.islink(folder):
+        listing.problems.append(_link_problem(str(folder)))
+        return
+    for entry in _entries(str(folder), listing):
+        name = entry.name.lower()
+        if name in _KIND_OF and os.path.isdir(entry):
+            _walk(entry, folder if cloned else None, listing, set())
+        elif name.startswith(".") or name in ("readme.md", "reports"):
+            continue
+        elif name.endswith(_SUFFIXES) or (
+            entry.is_dir(follow_symlinks=False) and _holds_markdown(entry.path)
+        ):
+            message = "not loaded: move it into rules/, decisions/, lessons/ or context/"
+            listing.problems.append(Problem(entry.path, 1, message))
+
+
+def _walk(folder: os.DirEntry[str], fence: Path | None, listing: Listing, above: set[str]) -> None:
+    real = os.path.realpath(folder)
+    if fence and folder.is_symlink():
+        # What a link inside the folder leads to is read under its own name.
+        if not stays_inside(Path(real), fence):
+            listing.problems.append(_link_problem(folder.path))
+        return
+    if real in above or len(above) >= MAX_DEPTH:
+        listing.problems.append(Problem(folder.path, 1, "not loaded: nested too deeply; move it higher"))
+        return
+    for entry in _entries(folder.path, listing):
+        name = entry.name.lower()
+        if name[0] in ".~" or name in ("readme.md", "readme.markdown"):
+            continue
+        try:
+            if entry.is_dir():
+                _walk(entry, fence, listing, above | {real})
+            elif not name.endswith(_SUFFIXES):
+                if name.endswith(_NEAR_MISSES):
+                    listing.problems.append(Problem(entry.path, 1, "not loaded: rename it to end in .md"))
+            elif fence and entry.is_symlink():
+                if not stays_inside(Path(entry.path), fence):
+                    listing.problems.append(_link_problem(entry.path))
+            elif stat.S_ISREG((status := _stat(entry)).st_mode):
+                listing.stamps[entry.path] = stamp(status)
+        except OSError:
+            # Editors take a file away for a moment when they save it.
+            continue
+
+
+def _stat(entry: os.DirEntry[str]) -> os.stat_result:
+    # On Windows a listing has no inodes and may have old times.
+    return os.stat(entry.path) if os.name == "nt" else entry.stat()
+
+
+def _entries(folder: str, listing: Listing) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return list(entries)
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        listing.problems.append(
+            Problem(folder, 1, f"not loaded: {error.strerror}; make it a readable folder")
+        )
+        return []
+
+
+def _holds_markdown(folder: str) -> bool:
+    return any(entry.name.lower().endswith(_SUFFIXES) for entry in _entries(folder, Listing()))
+
+
+def _link_problem(path: str) -> Problem:
+    return Problem(path, 1, "not loaded: this link leads out of the records folder; put a copy in its place")

@@ -1,0 +1,86 @@
+"""Keep credentials, card numbers and identity numbers out of everything that is stored.
+
+A short list of shapes, not a scanner: a commit hash or `password: string` must survive.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+MASK = "[masked]"
+
+_TOKENS = (
+    r"sk-(?=[\w-]{0,200}\d|[\w-]{0,200}[A-Z])[\w-]{20,}",
+    r"[sr]k_(?:live|test)_\w{16,}|whsec_\w{20,}|sb_secret_[\w-]{16,}",
+    r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}",
+    r"(?:xox[abeprs]|xapp)-[\w-]{10,}",
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    r"AIza[\w-]{30,}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{20,}",
+    r"(?:hf|npm|gsk|shpat|dop_v1|lin_api)_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|xai-[A-Za-z0-9]{40,}",
+    r"SG\.[\w-]{16,100}\.[\w-]{16,}",
+    r"eyJ[\w-]{8,2000}\.eyJ[\w-]{4,8000}\.[\w-]{8,}",
+)
+_NAME = r"(?:passw(?:or)?d|passphrase|pwd|secret|token|(?:api|access|secret|private|account)[_ -]?key|비밀번호|암호)"
+# A reference to a secret, or a stand-in for one, is what a good rule shows.
+_STAND_IN = re.compile(
+    r"(?i)[$<{\[%*…(]|\.\.\.|x{3}|your|process\.env|os\.(?:environ|getenv)|(?:true|false|none|null)$"
+)
+
+
+def _not_a_stand_in(value: str) -> bool:
+    return not _STAND_IN.match(value)
+
+
+def _looks_random(value: str) -> bool:
+    is_code = re.search(
+        r"[(\[]|^[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|^(?:sha|md|utf|base|u?int|hs|rs)-?\d+$", value
+    )
+    return (
+        _not_a_stand_in(value) and not is_code and bool(re.search(r"\d", value) and re.search(r"\D", value))
+    )
+
+
+def _passes_luhn(value: str) -> bool:
+    digits = [int(char) for char in reversed(value) if char.isdigit()]
+    return sum(digits[::2] + [sum(divmod(2 * digit, 10)) for digit in digits[1::2]]) % 10 == 0
+
+
+# In each shape the last group is the secret. ASCII mode lets a key be found right after a Korean word.
+_SHAPES: tuple[tuple[str, Callable[[str], bool]], ...] = (
+    (r"(?s)(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{1,50}-----|\Z))", bool),
+    (rf"(?<![A-Za-z0-9-])({'|'.join(_TOKENS)})", bool),
+    (r"://[^\s:/@]{0,100}:([^\s/]{1,200})@", _not_a_stand_in),
+    (r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})", bool),
+    (r"(?i)\bbearer ([\w.~+/=-]{16,})", _looks_random),
+    (r"(?i)\bauthorization: ?basic ([A-Za-z0-9+/=]{8,})", bool),
+    (r"(?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE)_?KEY)=([^\s\"'`,;&]{4,})", _not_a_stand_in),
+    (rf"""(?i){_NAME}["']? ?[:=] ?["']([^\s"']{{6,}})["']""", lambda value: _not_a_stand_in(value) and not re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|string", value)),
+    (rf"""(?i){_NAME}(?: ?[:=] ?| is |[는은] )["'`]?([!#-&(-+\--:<-_a-~]{{5,200}}[A-Za-z0-9!=#$%*])""", _looks_random),
+    (r"(?<![\w.-])((?:4\d|5[1-5]|2[2-7]|3[47]|35|6[025])\d\d(?:(?:[ -]?\d{4}){3}|[ -]?\d{6}[ -]?\d{5}))(?![\w-])", _passes_luhn),
+    (r"(?<![\w-])((?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4})(?![\w-])", bool),
+    (r"(?<![\w-])(\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])-[1-8]\d{6})(?![\w-])", bool),
+)  # fmt: skip
+
+
+def mask(text: str) -> str:
+    # Half of a surrogate pair is no character, and can be neither stored nor embedded.
+    text = re.sub("[\ud800-\udfff]", "\ufffd", text)
+    for shape, is_secret in _SHAPES:
+        pieces, position = [], 0
+        for found in re.finditer(shape, text, re.ASCII):
+            if is_secret(found[1]):
+                pieces += [text[position : found.start(1)], MASK]
+                position = found.end(1)
+        text = "".join([*pieces, text[position:]])
+    return text
+
+
+def mask_fields(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Checks are left alone: a rule against leaking keys has to spell one out."""
+    masked = dict(values)
+    for name, value in values.items():
+        if isinstance(value, str):
+            masked[name] = mask(value)
+        elif isinstance(value, tuple) and name != "checks":
+            masked[name] = tuple(map(mask, value))
+    return masked

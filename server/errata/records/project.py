@@ -1,0 +1,128 @@
+"""Which project a folder belongs to, and where that project's records are."""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from errata.errors import ErrataError
+from errata.settings import Settings
+
+
+@dataclass(frozen=True)
+class Project:
+    settings: Settings
+    root: Path | None
+    git_dir: Path | None = None
+
+    @classmethod
+    def find(cls, settings: Settings, start: Path | None = None) -> "Project":
+        start = (start or settings.start).resolve()
+        folders = (start, *start.parents)
+        for folder in folders:
+            if git_dir := _git_dir(folder):
+                return cls(settings, folder, git_dir)
+        # With ERRATA_HOME elsewhere, a leftover ~/.errata does not make the home folder a project.
+        central = (settings.home, Path(os.path.expanduser("~/.errata")).resolve())
+        for folder in folders:
+            if os.path.isdir(folder / ".errata") and (folder / ".errata").resolve() not in central:
+                return cls(settings, folder)
+        return cls(settings, None)
+
+    @cached_property
+    def repository(self) -> Path | None:
+        """The same for all worktrees of one repository."""
+        if self.git_dir and (common := _first_line(self.git_dir / "commondir")):
+            return (self.git_dir / common).resolve()
+        return self.git_dir or self.root
+
+    @cached_property
+    def name(self) -> str:
+        if self.settings.project or not (self.root and self.repository):
+            return self.settings.project
+        if url := self._origin():
+            parts = re.split(r"[/:\\]+", url.rstrip("/").removesuffix(".git"))
+            hosted = re.match(r"(?!file:)(?:\w+://|[^/\\]{2,}:)", url)
+            # With a single folder after the host, the part before it may hold a password.
+            return "/".join(parts[-2:]) if hosted and "@" not in parts[-2] else parts[-1]
+        return self.repository.parent.name if self.repository.name == ".git" else self.root.name
+
+    @cached_property
+    def folder(self) -> Path:
+        """Where this project's records are saved."""
+        if chosen := self.settings.records_dir:
+            return ((self.root or self.settings.start) / chosen).resolve()
+        return self.root / ".errata" if self.root else self.settings.home
+
+    @cached_property
+    def folders(self) -> tuple[Path, ...]:
+        """All that are read, each once."""
+        return tuple(dict.fromkeys((self.folder, self.settings.home)))
+
+    @cached_property
+    def holds_its_records(self) -> bool:
+        """If not, the records lie among those of other projects and must say whose they are."""
+        inside = self.root is not None and self.folder.is_relative_to(self.root)
+        return inside and self.folder != self.settings.home
+
+    def is_called(self, name: str) -> bool:
+        return same_project(name, self.name)
+
+    def relative(self, path: str | Path) -> str | None:
+        """The path from the root, links resolved; None if it lies outside."""
+        real = Path(os.path.realpath(path))
+        root = self.root or self.settings.start
+        return real.relative_to(root).as_posix() if real.is_relative_to(root) else None
+
+    def shown(self, path: str | Path) -> str:
+        """A path as people want to read it."""
+        path = Path(path)
+        if self.root and path.is_relative_to(self.root):
+            return path.relative_to(self.root).as_posix()
+        return str(path)
+
+    def _origin(self) -> str:
+        if not (self.git_dir and self.repository):
+            return ""
+        try:
+            config = str(self.repository / "config")
+            return git(self.repository, "config", "--file", config, "remote.origin.url").decode().strip()
+        except (ErrataError, UnicodeDecodeError):
+            return ""
+
+
+def same_project(one: str, other: str) -> bool:
+    """A bare `repo` matches `owner/repo`."""
+    one, other = one.lower(), other.lower()
+    return bool(one) and (one == other or one == other.rpartition("/")[2] or other == one.rpartition("/")[2])
+
+
+def git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+    """Run git, which never inherits our standard input: in the server that is the protocol."""
+    try:
+        done = subprocess.run(
+            ["git", *arguments], cwd=folder, input=given, capture_output=True, timeout=120, check=False
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise ErrataError(f"git could not be run ({error}). Check that it is installed.") from None
+    if done.returncode:
+        raise ErrataError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout
+
+
+def _git_dir(folder: Path) -> Path | None:
+    marker = folder / ".git"
+    if os.path.isfile(marker / "HEAD"):
+        return marker.resolve()
+    line = _first_line(marker)
+    return (folder / line.removeprefix("gitdir: ")).resolve() if line.startswith("gitdir: ") else None
+
+
+def _first_line(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8", errors="surrogateescape") as file:
+            return file.readline(4096).strip()
+    except OSError:
+        return ""

@@ -1,0 +1,83 @@
+"""Every version of a record that a tool took away, kept so that it can be put back."""
+
+import contextlib
+import datetime as dt
+import hashlib
+import json
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from errata.errors import ErrataError
+from errata.records.files import write_atomically
+from errata.records.project import Project
+from errata.records.record import Record
+
+
+@dataclass(frozen=True)
+class Trashed:
+    id: str
+    title: str
+    reason: str
+    time: dt.datetime
+    file: Path
+    """Where it goes back to."""
+    copy: Path
+
+
+class Trash:
+    """Each version is the file itself, beside a note of where it came from."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def keep(self, record: Record, data: bytes, reason: str) -> None:
+        file = Path(record.file)
+        folder = max((f for f in self._project.folders if file.is_relative_to(f)), key=lambda f: len(f.parts))
+        now = time.time_ns()
+        note = {
+            "id": record.id,
+            "title": record.title,
+            "reason": reason,
+            "time": now / 1e9,
+            "file": file.relative_to(folder).as_posix(),
+        }
+        stem = self._bin(folder) / str(now)
+        write_atomically(stem.with_suffix(".md"), data)
+        write_atomically(stem.with_suffix(".json"), json.dumps(note, indent=1).encode())
+
+    def contents(self) -> list[Trashed]:
+        """Newest first."""
+        found = []
+        for folder in self._project.folders:
+            for path in self._bin(folder).glob("*.json"):
+                with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+                    note = json.loads(path.read_bytes())
+                    when = dt.datetime.fromtimestamp(note["time"]).astimezone()
+                    file, copy = folder / note["file"], path.with_suffix(".md")
+                    found.append(Trashed(note["id"], note["title"], note["reason"], when, file, copy))
+        return sorted(found, key=lambda trashed: trashed.copy.name, reverse=True)
+
+    def find(self, id: str) -> Trashed:
+        """The newest version of the record with this id, or with the only id that starts so."""
+        wanted, contents = id.strip().strip("[]").lower(), self.contents()
+        starts = (wanted, *(f"{letter}-{wanted}" for letter in "rdlc"))
+        found = [trashed for trashed in contents if trashed.id.lower() == wanted]
+        found = found or [trashed for trashed in contents if wanted and trashed.id.lower().startswith(starts)]
+        if len(ids := sorted({trashed.id for trashed in found})) > 1:
+            raise ErrataError(f"`{id}` fits several records in the trash. Give one of: {', '.join(ids[:8])}")
+        if not found:
+            raise ErrataError(f"Nothing in the trash has the id `{id[:80]}`. Check the id.")
+        return found[0]
+
+    def release(self, trashed: Trashed) -> None:
+        """Drop a version that is back in its place."""
+        trashed.copy.with_suffix(".json").unlink(missing_ok=True)
+        trashed.copy.unlink(missing_ok=True)
+
+    def _bin(self, folder: Path) -> Path:
+        project = self._project
+        # Worktrees share a bin, so that removing one does not take its trash along.
+        owner = project.repository if folder == project.folder and project.holds_its_records else folder
+        name = hashlib.sha256(bytes(owner or folder)).hexdigest()[:16]
+        return project.settings.state / "trash" / name

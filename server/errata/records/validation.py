@@ -1,0 +1,68 @@
+"""What a tool may save. Files that people write are read more leniently."""
+
+import datetime as dt
+import re
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from errata.errors import ErrataError
+from errata.records.display import one_line
+from errata.records.record import DECISIONS, LESSON_CATEGORIES, SECTIONS, STATUSES, Kind, Record, canonical
+
+_OWN_FIELDS: Mapping[Kind, tuple[str, ...]] = {
+    "rule": ("checks",),
+    "decision": ("decision",),
+    "lesson": ("category",),
+    "context": ("category", "related_services"),
+}
+_WORDS = ("project", "category", "pattern", "prescription")
+_FIXED = ("kind", "id", "notes", "scope", "file")
+
+
+def changeable_fields(kind: Kind) -> list[str]:
+    of_some_kind = {name for other in SECTIONS for name in (*SECTIONS[other], *_OWN_FIELDS[other])}
+    foreign = of_some_kind - {*SECTIONS[kind], *_OWN_FIELDS[kind]}
+    return [field.name for field in fields(Record) if field.name not in (*foreign, *_FIXED)]
+
+
+def validated(kind: Kind, values: Mapping[str, Any]) -> dict[str, Any]:
+    """The values in the types and spellings that are stored."""
+    allowed = changeable_fields(kind)
+    for name in values:
+        if name not in allowed:
+            raise ErrataError(f"A {kind} has no field `{one_line(name, 40)}`. It has: {', '.join(allowed)}.")
+    return {name: _value(kind, name, value) for name, value in values.items()}
+
+
+def _value(kind: Kind, name: str, value: Any) -> Any:
+    empty = getattr(Record(kind, ""), name)
+    if name == "title" and not (isinstance(value, str) and value.strip()):
+        raise ErrataError("The title is empty. Give one sentence that says what to do.")
+    if not value:
+        return empty
+    if name == "checks":
+        return tuple(
+            {key: tuple(item) if isinstance(item, list) else item for key, item in check.items() if item}
+            for check in value
+        )
+    if isinstance(empty, tuple):
+        items = [value] if isinstance(value, str) else value
+        return tuple(dict.fromkeys(filter(None, (_item(name, item) for item in items))))
+    if not isinstance(value, dt.date if empty is None else type(empty)):
+        raise ErrataError(f"`{name}` takes {'a date' if empty is None else type(empty).__name__}.")
+    if name == "status" and value not in STATUSES:
+        raise ErrataError(f"`status` is one of {', '.join(STATUSES)}.")
+    if name == "decision" or (name, kind) == ("category", "lesson"):
+        vocabulary = DECISIONS if name == "decision" else LESSON_CATEGORIES
+        if word := canonical(str(value), vocabulary):
+            return word
+        raise ErrataError(f"`{name}` is one of {', '.join(vocabulary)}, not `{one_line(str(value), 40)}`.")
+    return " ".join(str(value).split()) if name in _WORDS else value
+
+
+def _item(name: str, item: object) -> str:
+    text = str(item).strip()
+    if name in ("related", "supersedes"):
+        return text.strip("[]")
+    return re.sub(r"^#+(?=\w)", "", text).replace(" #", " ") if name == "tags" else text

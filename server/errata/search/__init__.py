@@ -1,0 +1,1 @@
+"""Finding records: the catalog of files, the encoders, the index and the ranking."""

@@ -1,0 +1,123 @@
+"""What is slow to compute and safe to lose: parsed files and vectors."""
+
+import datetime as dt
+import hashlib
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from errata import records
+from errata.database import Database
+from errata.records.folders import Stamp
+from errata.records.project import Project
+from errata.records.record import Problem, Record
+
+_SCHEMA = "CREATE TABLE IF NOT EXISTS cache (key BLOB PRIMARY KEY, value BLOB NOT NULL);"
+_KEYS_A_QUERY = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What one file said. Without a stamp, it is read again at the next look."""
+
+    stamp: Stamp | None
+    record: Record | None
+    problems: tuple[Problem, ...]
+
+
+class Cache:
+    """Bytes by key, in a file of the user's cache folder."""
+
+    def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
+        self._database = Database(path, _SCHEMA, warn, precious=False)
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        def select(db: sqlite3.Connection) -> dict[bytes, bytes]:
+            found: dict[bytes, bytes] = {}
+            for start in range(0, len(keys), _KEYS_A_QUERY):
+                some = keys[start : start + _KEYS_A_QUERY]
+                found.update(
+                    db.execute(f"SELECT * FROM cache WHERE key IN ({','.join('?' * len(some))})", some)
+                )
+            return found
+
+        return self._database.read(select, {})
+
+    def put(self, values: Mapping[bytes, bytes]) -> None:
+        if values:
+            self._database.write(
+                lambda db: db.executemany("REPLACE INTO cache VALUES (?, ?)", values.items())
+            )
+
+    def clear(self) -> None:
+        self._database.write(lambda db: db.execute("DELETE FROM cache"))
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def file_cache(project: Project, warn: Callable[[str], None]) -> Cache:
+    """Named after the reader's own code, so that two versions of Errata never undo each other's work."""
+    reader = [path.read_bytes() for path in sorted(Path(records.__file__).parent.glob("*.py"))]
+    name = _digest([*reader, *map(bytes, project.folders), bytes(project.holds_its_records)])
+    return Cache(project.settings.cache / f"files-{name}.db", warn)
+
+
+def vector_cache(project: Project, warn: Callable[[str], None]) -> Cache:
+    """Worktrees share one, so a new worktree embeds nothing."""
+    name = _digest([bytes(project.repository or project.folder)])
+    return Cache(project.settings.cache / f"vectors-{name}.db", warn)
+
+
+def load_readings(cache: Cache, stamps: Mapping[str, Stamp]) -> dict[str, Reading]:
+    """The cached readings that are still true."""
+    found = {}
+    for key, value in cache.get([os.fsencode(file) for file in stamps]).items():
+        file = os.fsdecode(key)
+        try:
+            stamp, record, problems = json.loads(value)
+            if tuple(stamp) == stamps[file]:
+                listed = tuple(Problem(file, *problem) for problem in problems)
+                found[file] = Reading(stamps[file], record and from_json({**record, "file": file}), listed)
+        except (ValueError, TypeError):
+            continue
+    return found
+
+
+def store_readings(cache: Cache, readings: Mapping[str, Reading]) -> None:
+    cache.put(
+        {
+            os.fsencode(file): json.dumps(
+                [
+                    reading.stamp,
+                    reading.record and to_json(reading.record),
+                    [(problem.line, problem.message) for problem in reading.problems],
+                ]
+            ).encode()
+            for file, reading in readings.items()
+            if reading.stamp
+        }
+    )
+
+
+def to_json(record: Record) -> dict[str, Any]:
+    values = ((field.name, getattr(record, field.name)) for field in fields(Record))
+    return {name: str(value) if isinstance(value, dt.date) else value for name, value in values if value}
+
+
+def from_json(data: Mapping[str, Any]) -> Record:
+    values = _frozen(data)
+    values |= {name: dt.date.fromisoformat(data[name]) for name in ("date", "resolved") if data.get(name)}
+    return Record(**{**values, "checks": tuple(map(_frozen, data.get("checks", ())))})
+
+
+def _frozen(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]

@@ -1,0 +1,103 @@
+"""Brings the catalog and the index up to date before an answer, and finishes a large backlog afterwards."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from errata.errors import explain
+from errata.records.project import Project
+from errata.search.backlog import work_off
+from errata.search.cache import vector_cache
+from errata.search.catalog import Catalog
+from errata.search.match import Match
+from errata.search.shelf import Shelf
+
+if TYPE_CHECKING:
+    from errata.search.index import Index
+    from errata.search.models import Models
+
+Progress = Callable[[str, int, int], None]
+
+
+class Engine:
+    """The model and numpy are imported only when something is ranked."""
+
+    def __init__(self, project: Project, models: Callable[[], "Models"], warn: Callable[[str], None]) -> None:
+        self.lock = threading.RLock()
+        self._catalog = Catalog(project, warn)
+        self._vector_cache = vector_cache(project, warn)
+        self._models = models
+        self._warn = warn
+        self._worker: threading.Thread | None = None
+        self._closed = False
+
+    @cached_property
+    def index(self) -> "Index":
+        from errata.search.index import Index
+
+        return Index()
+
+    def shelf(self, patience: float | None) -> Shelf:
+        with self.lock:
+            self._catalog.look()
+            if work_off(self._catalog.step, self._catalog.backlog, patience):
+                self.finish_in_background()
+            return self._catalog.shelf
+
+    def rank(self, shelf: Shelf, query: str, floor: float, patience: float | None) -> Iterator[Match]:
+        """Hold the lock while the matches are read."""
+        self._prepare_index(shelf)
+        if work_off(self.index.step, self.index.backlog, patience):
+            self.finish_in_background()
+        return self.index.rank(query, floor)
+
+    def finish(self, progress: Progress = lambda stage, done, total: None) -> None:
+        """Work off everything, letting go of the lock between steps."""
+        with self.lock:
+            self._catalog.look()
+        self._run("Reading", self._catalog.step, self._catalog.backlog, progress)
+        if not self._closed:
+            self._models().encoder()
+            with self.lock:
+                self._prepare_index(self._catalog.shelf)
+            self._run("Indexing", self.index.step, self.index.backlog, progress)
+
+    def finish_in_background(self) -> None:
+        def work() -> None:
+            try:
+                self.finish()
+            except Exception as error:
+                self._warn(f"Indexing stopped: {explain(error)}")
+
+        if not (self._closed or (self._worker and self._worker.is_alive())):
+            self._worker = threading.Thread(target=work, name="errata-index", daemon=True)
+            self._worker.start()
+
+    def forget_caches(self) -> None:
+        self._catalog.cache.clear()
+        self._vector_cache.clear()
+
+    def close(self) -> None:
+        self._closed = True
+        if self._worker:
+            self._worker.join()
+        self._catalog.cache.close()
+        self._vector_cache.close()
+
+    def _prepare_index(self, shelf: Shelf) -> None:
+        from errata.search.space import Space
+
+        self.index.follow(shelf.all)
+        if self.index.space is None and (encoder := self._models().encoder()):
+            self.index.space = Space(encoder, self._vector_cache)
+
+    def _run(self, stage: str, step: Callable[[], int], total: int, progress: Progress) -> None:
+        left = total
+        while left and not self._closed:
+            with self.lock:
+                left = step()
+            progress(stage, max(total - left, 0), total)
+            # Python's locks are not fair: without a pause, a waiting answer would not get its turn.
+            time.sleep(0.001)

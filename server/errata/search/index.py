@@ -1,0 +1,98 @@
+"""The ranking: vectors and keywords, fused linearly and kept up to date record by record."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from errata.records.record import Record
+from errata.search.backlog import SLICE
+from errata.search.keywords import Keywords
+from errata.search.match import Match
+from errata.search.space import Space
+from errata.search.texts import bounded, keyword_text, passages, query_parts
+from errata.search.vectors import Vectors
+
+_WORDS_BESIDE_VECTORS = 2.0
+_WORDS_ALONE = 7.0
+_FIRST_PAGE = 200
+
+
+class Index:
+    def __init__(self) -> None:
+        self.space: Space | None = None
+        self._source: Sequence[Record] = ()
+        self._empty()
+
+    def _empty(self) -> None:
+        self._records: list[Record] = []
+        self._alive = np.zeros(0, np.bool_)
+        self._keywords = Keywords()
+        self._vectors = Vectors()
+        self._unembedded: list[int] = []
+        self._batch = 2
+
+    @property
+    def backlog(self) -> int:
+        return len(self._records) - len(self._keywords) + (len(self._unembedded) if self.space else 0)
+
+    def follow(self, records: Sequence[Record]) -> None:
+        """An unchanged record is the same object as before, and keeps its slot."""
+        if records is self._source:
+            return
+        self._source = records
+        new = {id(record): record for record in records if record.status != "archived"}
+        if len(self._records) > 2 * len(new) + 100:
+            self._empty()
+        alive = [new.pop(id(record), None) is not None for record in self._records]
+        self._unembedded += range(len(alive), len(alive) + len(new))
+        self._records += new.values()
+        self._alive = np.array(alive + [True] * len(new), np.bool_)
+
+    def step(self) -> int:
+        """Index some of the new records, and say how much is left. Keywords come first, as they are quick."""
+        began = time.monotonic()
+        while len(self._keywords) < len(self._records):
+            self._keywords.add(keyword_text(self._records[len(self._keywords)]))
+            if time.monotonic() > began + SLICE:
+                return self.backlog
+        if self.space and self._unembedded:
+            self._embed(self.space, self._unembedded[-self._batch :])
+            del self._unembedded[-self._batch :]
+            # Cached and static vectors come a hundred times faster than those of a transformer.
+            self._batch = (
+                min(2 * self._batch, 128) if time.monotonic() < began + SLICE else max(self._batch // 4, 2)
+            )
+        return self.backlog
+
+    def rank(self, query: str, floor: float) -> Iterator[Match]:
+        """The records that score over `floor`, best first."""
+        query, size = bounded(query), len(self._keywords)
+        alive = self._alive[:size]
+        meaning, weights = np.zeros(size, np.float32), np.full(size, _WORDS_ALONE, np.float32)
+        if self.space and self._vectors.slots:
+            parts = list(filter(None, map(self.space.legible, query_parts(query))))
+            if parts and (vectors := self.space.encoder.encode(parts)).any():
+                slots = np.array(self._vectors.slots)
+                meaning[slots] = self.space.closeness(self._vectors.cosines(vectors))
+                weights[slots] = _WORDS_BESIDE_VECTORS
+        words = self._keywords.scores(query, alive) * weights
+        # Rounded, so that equal records tie wherever their rows lie, and their paths decide.
+        scores = np.round(meaning + words, 3)
+        rest = np.flatnonzero(alive & (scores > floor))
+        while len(rest):
+            cut = np.partition(scores[rest], -min(_FIRST_PAGE, len(rest)))[-min(_FIRST_PAGE, len(rest))]
+            page, rest = rest[scores[rest] >= cut], rest[scores[rest] < cut]
+            ranked = zip((-scores[page]).tolist(), page.tolist(), strict=True)
+            for _, slot in sorted(ranked, key=lambda pair: (pair[0], self._records[pair[1]].file)):
+                yield Match(self._records[slot], float(meaning[slot]), float(words[slot]))
+
+    def _embed(self, space: Space, slots: list[int]) -> None:
+        legible = {}
+        for slot in slots:
+            texts = list(filter(None, map(space.legible, passages(self._records[slot]))))
+            if texts and self._alive[slot]:
+                legible[slot] = texts if len(texts) > 1 else texts * 2
+        for slot, rows in zip(legible, space.embed_groups(list(legible.values())), strict=True):
+            if rows.any():
+                self._vectors.add(slot, rows)

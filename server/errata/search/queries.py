@@ -1,0 +1,77 @@
+"""Questions about records that need no index."""
+
+import datetime as dt
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from errata.records import globs
+from errata.records.project import same_project
+from errata.records.record import LESSON_CATEGORIES, Record, canonical, plain
+from errata.search.match import Match
+from errata.search.shelf import Shelf
+from errata.search.texts import keyword_text
+
+_FILE_LIFT = 3.0
+_STACK_LIFT = 1.0
+
+
+def newest_first(records: Iterable[Record]) -> list[Record]:
+    return sorted(records, key=lambda record: record.date or dt.date.min, reverse=True)
+
+
+def filtered(records: Iterable[Record], keyword: str, kind: str, category: str, status: str) -> list[Record]:
+    wanted = _folded(keyword).split()
+    categories = (category.lower(), canonical(category, LESSON_CATEGORIES))
+
+    def mentions_all(record: Record) -> bool:
+        text = _folded(f"{record.id}\n{keyword_text(record)}\n{record.resolution}")
+        return all(word in text for word in wanted)
+
+    return newest_first(
+        record
+        for record in records
+        if kind in ("", record.kind)
+        and status in ("", record.status)
+        and (not category or record.category.lower() in categories)
+        and (not wanted or mentions_all(record))
+    )
+
+
+def earlier_version(shelf: Shelf, draft: Record) -> Record | None:
+    """The open record that `draft` repeats exactly; for context, the one with its title."""
+    title = plain(draft.title).lower()
+    for record in shelf.all:
+        if record.kind != draft.kind or record.status != "open" or plain(record.title).lower() != title:
+            continue
+        same_place = shelf.same_folder(record, draft) and record.scope == draft.scope
+        same_place &= not draft.project or same_project(draft.project, record.project or draft.project)
+        if draft.kind == "context":
+            if same_place:
+                return record
+        elif same_place and (draft.kind == "lesson" or record.wording() == draft.wording()):
+            return record
+    return None
+
+
+def lifts(records: Iterable[Record], path: str | None, tech_stack: Sequence[str]) -> dict[str, Match]:
+    """By file: the records that name this path or one of these technologies."""
+    stack = {name.lower() for name in tech_stack}
+    found = {}
+    for record in records:
+        lift = _FILE_LIFT * bool(path and record.paths and globs.matches(record.paths, path))
+        lift += _STACK_LIFT * any(name.lower() in stack for name in record.tech_stack)
+        if lift:
+            found[record.file] = Match(record, 0, 0, lift)
+    return found
+
+
+def lifted(matches: Iterable[Match], lifts: Mapping[str, Match], floor: float) -> list[Match]:
+    ranked = {match.record.file: match for match in matches}
+    for file, lift in lifts.items():
+        ranked[file] = replace(ranked.get(file, lift), lift=lift.lift)
+    return sorted((m for m in ranked.values() if m.score > floor), key=lambda match: -match.score)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()

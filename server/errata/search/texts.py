@@ -1,0 +1,55 @@
+"""What of a record, and what of a query, is matched."""
+
+import re
+
+from errata.records.record import Record
+
+MAX_QUERY = 4000
+_MAX_PASSAGE = 1000
+_MAX_WHEN = 8
+_MAX_SENTENCES = 5
+_SENTENCE_END = re.compile(r"(?<=[.!?。？！])\s+|\n\s*")
+
+
+def statement(record: Record) -> str:
+    """The record's own words, the most telling first, since a model reads only the beginning."""
+    parts = (
+        record.title,
+        record.text,
+        record.what_was_wrong,
+        record.what_is_right,
+        record.why,
+        record.reason,
+        record.corrected_text,
+        record.what_happened,
+        record.user_wanted,
+        record.notes,
+    )
+    return ". ".join(part[:_MAX_PASSAGE].strip().rstrip(".") for part in parts if part)[:_MAX_PASSAGE]
+
+
+def passages(record: Record) -> list[str]:
+    """A vector is made of each. The first stands for the record as a whole."""
+    own, when = statement(record), [text[:_MAX_PASSAGE] for text in record.when[:_MAX_WHEN]]
+    return [". ".join([*when, own]), own, *when] if when else [own, record.title[:_MAX_PASSAGE]]
+
+
+def keyword_text(record: Record) -> str:
+    labels = (*record.when, *record.tags, *record.tech_stack, *record.related_services, record.pattern)
+    sections = (text for _, text in record.sections())
+    return "\n".join((record.title, *labels, record.text, *sections, record.notes))
+
+
+def bounded(query: str) -> str:
+    """Around a pasted log or file, the request is at the start or at the end."""
+    if len(query) > MAX_QUERY:
+        query = f"{query[: MAX_QUERY // 2]}\n{query[-MAX_QUERY // 2 :]}"
+    return query.encode(errors="replace").decode()
+
+
+def query_parts(query: str) -> list[str]:
+    """The whole query and, if it has several, its sentences: one of them may be all that matters."""
+    sentences = [part[:300] for part in _SENTENCE_END.split(query.strip()) if len(part.split()) >= 3]
+    if len(sentences) > _MAX_SENTENCES:
+        sentences = sentences[: _MAX_SENTENCES // 2] + sentences[-(_MAX_SENTENCES + 1) // 2 :]
+    return [query, *sentences] if len(sentences) > 1 else [query]

@@ -1,0 +1,67 @@
+"""Text as search terms, in languages with spaces and without."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+CJK = "\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
+
+_TOKEN = re.compile(rf"([{CJK}]+)|([^\W_{CJK}]{{1,40}}(?:'[a-z]{{1,2}}\b|\+\+|#(?!\w))?)")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+
+STOP_WORDS = frozenset(
+    """
+    a about after again all also am an and any are aren't as at be because been before being both but by can
+    can't could did didn't do does doesn't doing don't dont each for from get gets getting got had has have
+    he her here him his how i i'd i'll i'm i've if im in into is isn't it it's its just let let's lets like
+    me more most much my need needs no nor not now of off on once one only or other our out over own please
+    pls really same she should so some still such than that that's thats the their them then there there's
+    these they this those through to too u up us very want wants was wasn't we we're were what what's whats
+    when where which while who why will with won't would you you're your
+    니다 습니 합니 입니 세요 해줘 해주 주세 에서 으로 하는 하고 한다 했다 해요 어요 있는 있다 하지
+    하기 지않 않는 는다 이거 그거 저거 그리 리고 좀 줘 것 수 때 의 를 을 的 了 です ます して くだ
+    ださ さい
+    """.split()  # noqa: SIM905
+)
+# What people say to keep a conversation going, with no task in it.
+_SMALL_TALK = frozenset(
+    """
+    ah ahead alright amazing awesome back brb bye carry cheers continue cool correct done exactly excellent
+    fine go going good great ha haha hang hello hey hi hm hmm hold k keep later lgtm lol look looks lovely
+    makes morning moment nah next nice nope nevermind oh ok okay oops perfect proceed right sec second see
+    sense sorry sounds stop sure thank thanks thing think thx try ty understood wait way well whatever
+    worries wow yay yeah yep yes yup
+    네 응 예 아니 니요 니오 좋아 아요 고마 마워 워요 감사 사합 계속 속해 진행 행해 알겠 겠어 그래
+    오케 케이 잠깐 깐만 안녕
+    """.split()  # noqa: SIM905
+)
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words without the stop words. Korean, Japanese and Chinese come as pairs of characters."""
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    found: list[str] = []
+    for run, word in _TOKEN.findall(text):
+        if run:
+            found += (run[index : index + 2] for index in range(max(len(run) - 1, 1)))
+            continue
+        found.append(word.lower())
+        if not word.islower() and len(humps := _CAMEL_HUMP.split(word)) > 1:
+            found += map(str.lower, humps)
+    return [word for word in found if word not in STOP_WORDS]
+
+
+def terms(text: str) -> list[str]:
+    return list(map(_stem, words(text)))
+
+
+def is_small_talk(text: str) -> bool:
+    return len(text) < 200 and all(word in _SMALL_TALK or word.isdigit() for word in words(text))
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    # A stemmer must not be shared between threads, and costs little to make.
+    return str(Stemmer.Stemmer("english", 0).stemWord(word)) if word.isascii() else word

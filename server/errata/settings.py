@@ -1,0 +1,73 @@
+"""The `ERRATA_*` variables, read once at the edge and passed in."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+DEFAULT_MODELS = ("minishlab/potion-base-8M", "Xenova/all-MiniLM-L6-v2")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    start: Path
+    """The folder from which the project root is looked for."""
+    home: Path
+    """The central records."""
+    cache: Path
+    """What can be rebuilt: the index."""
+    state: Path
+    """What cannot: the journal and the trash."""
+    records_dir: Path | None = None
+    project: str = ""
+    models: tuple[str, ...] = DEFAULT_MODELS
+    quiet: bool = False
+    off: bool = False
+    command: str = "errata"
+    """What the user types to run this installation."""
+
+    @classmethod
+    def from_env(cls, env: Mapping[str, str] | None = None) -> "Settings":
+        variables = os.environ if env is None else env
+
+        def text(name: str) -> str:
+            value = variables.get(name, "").strip()
+            # Some clients pass on a placeholder that they could not fill.
+            return "" if value.startswith("${") else value
+
+        def path(name: str) -> Path | None:
+            return Path(os.path.expanduser(text(name))) if text(name) else None
+
+        def flag(name: str) -> bool:
+            return text(name).lower() not in ("", "0", "false", "no", "off")
+
+        models = tuple(os.path.expanduser(name.strip()) for name in text("ERRATA_MODEL").split(","))
+        return cls(
+            start=(path("CLAUDE_PROJECT_DIR") or Path.cwd()).resolve(),
+            home=(path("ERRATA_HOME") or Path.home() / ".errata").resolve(),
+            cache=platformdirs.user_cache_path("errata", appauthor=False),
+            state=platformdirs.user_state_path("errata", appauthor=False),
+            records_dir=path("ERRATA_DIR"),
+            project=text("ERRATA_PROJECT"),
+            models=tuple(filter(None, models)) or DEFAULT_MODELS,
+            quiet=flag("ERRATA_QUIET"),
+            off=flag("ERRATA_OFF"),
+            command=_command(variables.get("PATH", "")),
+        )
+
+
+def _command(search_path: str) -> str:
+    """Plugin users have no `errata` on their PATH, so they are given the whole path."""
+    ours = shutil.which("errata", path=Path(sys.executable).parent)
+    theirs = shutil.which("errata", path=search_path)
+    if ours and theirs and os.path.samefile(ours, theirs):
+        return "errata"
+    # Forward slashes are read alike by every shell on Windows.
+    program = Path(ours or sys.executable).as_posix()
+    quoted = f'"{program}"' if os.name == "nt" and " " in program else shlex.quote(program)
+    return quoted if ours else f"{quoted} -m errata"

@@ -1,0 +1,116 @@
+import os
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from errata import Memory, Settings
+from errata.search.models import Models
+
+MINILM = "Xenova/all-MiniLM-L6-v2"
+
+_IN_CI = bool(os.environ.get("CI"))
+# The one thing that tests share with the real user: models are downloaded once.
+_MODEL_CACHE = os.environ.get("HF_HOME") or str(Path.home() / ".cache/huggingface")
+os.environ["HF_HOME"] = _MODEL_CACHE
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+def unavailable(reason):
+    """A contributor may lack a tool; CI may not."""
+    (pytest.fail if _IN_CI else pytest.skip)(reason)
+
+
+def git(folder, *arguments):
+    done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, encoding="utf-8", check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def write(path, text):
+    """Save a file as a person would, byte for byte."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def snapshot(*folders):
+    """The bytes of every file, to show that nothing changed."""
+    return {
+        path: path.read_bytes()
+        for folder in folders
+        for path in folder.rglob("*")
+        if path.is_file() and ".git" not in path.parts and not path.name.endswith("-shm")
+    }
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """A user who has never run Errata, and who uses keywords alone unless a test picks a model."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    for name in list(os.environ):
+        if name.startswith(("ERRATA_", "CLAUDE_", "XDG_", "GIT_", "CODEX_")):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(folder))
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("ERRATA_MODEL", "none")
+    monkeypatch.chdir(folder)
+    return folder.resolve()
+
+
+@pytest.fixture
+def project(home, tmp_path, monkeypatch):
+    """An empty git repository called `shop`, which is the working directory."""
+    folder = tmp_path.resolve() / "shop"
+    folder.mkdir()
+    git(folder, "init", "--quiet", "--initial-branch", "main")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def open_memory(home):
+    """Opens a Memory, as another process would; keyword arguments replace settings."""
+    opened = []
+
+    def open_one(**changes):
+        opened.append(Memory(replace(Settings.from_env(), **changes), download=False))
+        return opened[-1]
+
+    yield open_one
+    for memory in opened:
+        memory.close()
+
+
+@pytest.fixture
+def memory(project, open_memory):
+    return open_memory()
+
+
+@pytest.fixture(scope="session")
+def minilm_on_disk():
+    models = Models([MINILM], download=True, warn=print)
+    if models.wait(240) is None:
+        unavailable(f"{MINILM} could not be downloaded: {models.failures}")
+
+
+@pytest.fixture
+def minilm(minilm_on_disk, home, monkeypatch):
+    """Selects the real model. List it before `memory`."""
+    monkeypatch.setenv("ERRATA_MODEL", MINILM)
+    return MINILM
