@@ -20,7 +20,27 @@ _TOKENS = (
     r"SG\.[\w-]{16,100}\.[\w-]{16,}",
     r"eyJ[\w-]{8,2000}\.eyJ[\w-]{4,8000}\.[\w-]{8,}",
 )
-_NAME = r"(?:passw(?:or)?d|passphrase|pwd|secret|token|(?:api|access|secret|private|account)[_ -]?key|비밀번호|암호)"
+_KEY_NAME = r"(?:api|access|secret|private|account)[_ -]?key"
+_NAME = rf"(?:passw(?:or)?d|passphrase|pwd|secret|token|{_KEY_NAME}|비밀번호|암호)"
+
+# In each shape the one group is the secret.
+_PRIVATE_KEY = (
+    r"(?s)(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{1,50}-----|\Z))"
+)
+_TOKEN = rf"(?<![A-Za-z0-9-])({'|'.join(_TOKENS)})"
+_URL_PASSWORD = r"://[^\s:/@]{0,100}:([^\s/]{1,200})@"
+_WEBHOOK = r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})"
+_BEARER = r"(?i)\bbearer ([\w.~+/=-]{16,})"
+_BASIC = r"(?i)\bauthorization: ?basic ([A-Za-z0-9+/=]{8,})"
+_VARIABLE = r"(?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE)_?KEY)=([^\s\"'`,;&]{4,})"
+_IN_QUOTES = rf"""(?i){_NAME}["']? ?[:=] ?["']([^\s"']{{6,}})["']"""
+_PASSWORD_LIKE = r"[!#-&(-+\--:<-_a-~]{5,200}[A-Za-z0-9!=#$%*]"
+_IN_PROSE = rf"""(?i){_NAME}(?: ?[:=] ?| is |[는은] )["'`]?({_PASSWORD_LIKE})"""
+_CARD_ISSUER = r"(?:4\d|5[1-5]|2[2-7]|3[47]|35|6[025])\d\d"
+_CARD = rf"(?<![\w.-])({_CARD_ISSUER}(?:(?:[ -]?\d{{4}}){{3}}|[ -]?\d{{6}}[ -]?\d{{5}}))(?![\w-])"
+_SOCIAL_SECURITY = r"(?<![\w-])((?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4})(?![\w-])"
+_KOREAN_RESIDENT = r"(?<![\w-])(\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])-[1-8]\d{6})(?![\w-])"
+
 # A reference to a secret, or a stand-in for one, is what a good rule shows.
 _STAND_IN = re.compile(
     r"(?i)[$<{\[%*…(]|\.\.\.|x{3}|your|process\.env|os\.(?:environ|getenv)|(?:true|false|none|null)$"
@@ -29,6 +49,10 @@ _STAND_IN = re.compile(
 
 def _not_a_stand_in(value: str) -> bool:
     return not _STAND_IN.match(value)
+
+
+def _not_a_name(value: str) -> bool:
+    return _not_a_stand_in(value) and not re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|string", value)
 
 
 def _looks_random(value: str) -> bool:
@@ -45,21 +69,20 @@ def _passes_luhn(value: str) -> bool:
     return sum(digits[::2] + [sum(divmod(2 * digit, 10)) for digit in digits[1::2]]) % 10 == 0
 
 
-# In each shape the last group is the secret. ASCII mode lets a key be found right after a Korean word.
 _SHAPES: tuple[tuple[str, Callable[[str], bool]], ...] = (
-    (r"(?s)(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{1,50}-----|\Z))", bool),
-    (rf"(?<![A-Za-z0-9-])({'|'.join(_TOKENS)})", bool),
-    (r"://[^\s:/@]{0,100}:([^\s/]{1,200})@", _not_a_stand_in),
-    (r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})", bool),
-    (r"(?i)\bbearer ([\w.~+/=-]{16,})", _looks_random),
-    (r"(?i)\bauthorization: ?basic ([A-Za-z0-9+/=]{8,})", bool),
-    (r"(?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE)_?KEY)=([^\s\"'`,;&]{4,})", _not_a_stand_in),
-    (rf"""(?i){_NAME}["']? ?[:=] ?["']([^\s"']{{6,}})["']""", lambda value: _not_a_stand_in(value) and not re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|string", value)),
-    (rf"""(?i){_NAME}(?: ?[:=] ?| is |[는은] )["'`]?([!#-&(-+\--:<-_a-~]{{5,200}}[A-Za-z0-9!=#$%*])""", _looks_random),
-    (r"(?<![\w.-])((?:4\d|5[1-5]|2[2-7]|3[47]|35|6[025])\d\d(?:(?:[ -]?\d{4}){3}|[ -]?\d{6}[ -]?\d{5}))(?![\w-])", _passes_luhn),
-    (r"(?<![\w-])((?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4})(?![\w-])", bool),
-    (r"(?<![\w-])(\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])-[1-8]\d{6})(?![\w-])", bool),
-)  # fmt: skip
+    (_PRIVATE_KEY, bool),
+    (_TOKEN, bool),
+    (_URL_PASSWORD, _not_a_stand_in),
+    (_WEBHOOK, bool),
+    (_BEARER, _looks_random),
+    (_BASIC, bool),
+    (_VARIABLE, _not_a_stand_in),
+    (_IN_QUOTES, _not_a_name),
+    (_IN_PROSE, _looks_random),
+    (_CARD, _passes_luhn),
+    (_SOCIAL_SECURITY, bool),
+    (_KOREAN_RESIDENT, bool),
+)
 
 
 def mask(text: str) -> str:
@@ -67,6 +90,7 @@ def mask(text: str) -> str:
     text = re.sub("[\ud800-\udfff]", "\ufffd", text)
     for shape, is_secret in _SHAPES:
         pieces, position = [], 0
+        # ASCII mode lets a key be found right after a Korean word.
         for found in re.finditer(shape, text, re.ASCII):
             if is_secret(found[1]):
                 pieces += [text[position : found.start(1)], MASK]

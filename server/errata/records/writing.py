@@ -137,6 +137,7 @@ def _verified(data: bytes, wanted: Record) -> bytes:
     ]
     if differing:
         raise ErrataError(
-            f"Nothing was saved: `{differing[0]}` would not read back as given. Reword it, or edit the file by hand."
+            f"Nothing was saved: `{differing[0]}` would not read back as given. "
+            "Reword it, or edit the file by hand."
         )
     return data
