@@ -21,7 +21,12 @@ _KOREAN_HEADINGS = {
     "why": "이유",
     "reason": "이유",
 }
-_STRUCTURE = re.compile(r"^\s*(?:#|```|~~~|<|[-=]+\s*$)", re.MULTILINE)
+MAX_NESTING = 128
+
+# The last branch is a list or quotation that may be nested past the limit.
+_STRUCTURE = re.compile(r"^(?:[^\S\n]*(?:#|```|~~~|<|[-=]+[^\S\n]*$)|[-+*>\d.) \t]{30})", re.MULTILINE)
+# On some keyboards the space after `#` comes out as a no-break space; and people leave it out.
+_LOOSE_HEADING = re.compile(r"^(#{1,6})(?:[\xa0\u3000]|(?<=##)(?=[^\W\d]))", re.MULTILINE)
 # What git, an editor or our own reader would alter or misread, even inside a fence.
 _FRAGILE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _VERBATIM = re.compile(r"(`{3,})verbatim( json)?\s*")
@@ -139,7 +144,8 @@ def _scan(lines: Sequence[str], body: range) -> tuple[list[Heading], int | None]
     # Between two rules, prose is prose, although markdown takes the second one for an underline.
     ruled = next((lines[index] for index in body if lines[index].strip()), "").strip() == "---"
     headings, first_line = [], None
-    for token, following in pairwise([*_markdown().parse("\n".join(lines[body.start :])), None]):
+    source = _LOOSE_HEADING.sub(r"\1 ", "\n".join(lines[body.start :]))
+    for token, following in pairwise([*_markdown().parse(source), None]):
         if token is None or token.level or token.map is None or token.type == "hr":
             continue
         span = range(body.start + token.map[0], body.start + token.map[1])
@@ -159,4 +165,4 @@ def _markdown() -> "MarkdownIt":
     # Imported late: with a warm cache no file is parsed.
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
+    return MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).disable(["inline", "text_join", "reference"])

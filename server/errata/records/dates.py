@@ -7,12 +7,14 @@ import unicodedata
 from errata.errors import ErrataError
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_TIME = re.compile(r"(?i)[T\s,]\s*(?:at )?\d{1,2}:\d\d.*")
+_TIME = re.compile(
+    r"(?i)(?:(?<=\d)T\d{4,6}|(?<!\d)\d{1,2}(?::\d\d){1,2})(?:[.,]\d+)?(?: ?(?:GMT|UTC)?[-+]\d\d:?(?:\d\d)?)?"
+)
 
 
 def parse_date(text: str) -> dt.date:
     """The one date that `text` can mean."""
-    day = _TIME.sub("", unicodedata.normalize("NFKC", text[:100])).lower()
+    day = _TIME.sub(" ", unicodedata.normalize("NFKC", text[:100])).lower()
     found = set()
     for year, month, day_of_month in _readings(day):
         try:
@@ -22,7 +24,9 @@ def parse_date(text: str) -> dt.date:
     if len(found) == 1:
         return found.pop()
     if found:
-        raise ErrataError(f"the date `{text}` is ambiguous; write {' or '.join(map(str, sorted(found)))}")
+        raise ErrataError(
+            f"the date `{text[:40]}` is ambiguous; write {' or '.join(map(str, sorted(found)))}"
+        )
     raise ErrataError(f"`{text[:40]}` is not a date; write it as YYYY-MM-DD")
 
 
@@ -41,5 +45,6 @@ def _readings(text: str) -> list[tuple[int, int, int]]:
     if len(digits[0]) == 4:
         return [(first, second, third)]
     # With dots the day comes first, everywhere that dots are used.
-    readings = [(third, second, first)] if "." in text else [(third, second, first), (third, first, second)]
+    dotted = "." in text and second <= 12
+    readings = [(third, second, first)] if dotted else [(third, second, first), (third, first, second)]
     return readings if len(digits[2]) == 4 else [*readings, (first, second, third)]

@@ -11,12 +11,17 @@ _VERDICTS = {"approve": "approved", "edit": "edited", "reject": "rejected"}
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
 )
-_FRAMING = re.compile(r"(?i)<(?=/?\s{0,9}(?:errata|system[-_]reminder)\b)")
+_FRAMING = re.compile(r"(?i)<(?=[\s/\u200b-\u200f\u2060\ufeff]*(?:errata|system[-_]reminder)(?![a-z]))")
+# GitHub Actions and Azure Pipelines obey these in a job's output, indented or not.
+_CI_COMMAND = re.compile(
+    r"(?i)(?<=(?<!\w):)(?=:(?:error|warning|notice|debug|echo|(?:end)?group|(?:add|set|save|stop|remove)-\w+)\b)"
+    r"|(?<=##)(?=(?:vso)?\[)"
+)
 
 
 def harmless(text: str) -> str:
     text = _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
-    return _FRAMING.sub("‹", text)
+    return _CI_COMMAND.sub(" ", _FRAMING.sub("‹", text))
 
 
 def one_line(text: str, length: int | None = None) -> str:
@@ -28,7 +33,8 @@ def shortened(text: str, length: int | None) -> str:
 
 
 def label(record: Record) -> str:
-    return f"[{one_line(record.id, 120)}]"
+    """A bracket in an id would end the label and could start another record's."""
+    return f"[{one_line(record.id, 120).replace('[', '(').replace(']', ')')}]"
 
 
 def gist(record: Record, length: int = LINE_LENGTH) -> str:
@@ -68,4 +74,4 @@ def full(record: Record, length: int = 1500) -> str:
         lines.append(f"  {heading}: {body}" if heading else f"  {body}")
     whole = "\n".join(lines)
     rest = " (cut short; search by id has the rest)"
-    return whole if len(whole) <= length else shortened(whole, length - len(rest)) + rest
+    return whole if len(whole) <= length else shortened(whole, max(length - len(rest), 1)) + rest

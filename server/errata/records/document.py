@@ -4,7 +4,6 @@ import codecs
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from itertools import islice
 
 from errata.errors import ErrataError
 from errata.records.header import key_of
@@ -72,7 +71,7 @@ def decode(data: bytes) -> tuple[bytes, str, str]:
     except UnicodeDecodeError as error:
         raise Unreadable(data.count(b"\n", 0, error.start + len(mark)) + 1, remedy) from None
     if "\0" in text:
-        raise Unreadable(text.count("\n", 0, text.index("\0")) + 1, remedy)
+        raise Unreadable(text.count("\n", 0, text.index("\0")) + 1, f"a NUL byte: {remedy}")
     return mark, encoding, text
 
 
@@ -117,11 +116,13 @@ def _find_header(lines: tuple[str, ...], known: Collection[str]) -> range | None
         raise Unreadable(
             prose + 1, "text inside the header; add a `---` line above it, or indent it under its key"
         )
-    sentences = any(
-        key.count("_") > 1 and " " in line.partition(":")[0] for key, line in _keyed(lines, inside)
-    )
-    if inside and not ours and (prose is not None or sentences or not keys or last == filled[-1]):
-        return None
+    if inside and not ours:
+        names = [lines[index].partition(":")[0] for index in inside if key_of(lines[index])]
+        sentences = bool(names) and all(len(name.split()) > 2 for name in names)
+        below = next((lines[index] for index in filled if index > last), "")
+        only_comments = below.startswith("# ") and all(lines[index].startswith("#") for index in inside)
+        if prose is not None or sentences or not below or not (keys or only_comments):
+            return None
     return range(first + 1, last)
 
 
@@ -129,21 +130,21 @@ def _closes(line: str) -> bool:
     return bool(_FENCE.fullmatch(line)) or line.rstrip() == "..."
 
 
-def _keyed(lines: tuple[str, ...], indexes: list[int]) -> list[tuple[str, str]]:
-    return [(key, lines[index]) for index in indexes if (key := key_of(lines[index]))]
-
-
 def _first_prose(lines: tuple[str, ...], indexes: list[int]) -> int | None:
     """The first line that no header holds: with the closing fence missing, a later `---` takes its place."""
-    brackets = 0
+    brackets, takes_bullets = 0, False
     for index in indexes:
         line = lines[index]
-        if key_of(line):
-            brackets = int(line.partition(":")[2].lstrip().startswith("["))
-            brackets *= line.count("[") - line.count("]")
-        elif brackets > 0:
+        value = line.partition(":")[2].strip()
+        if brackets > 0 and not key_of(line):
             brackets += line.count("[") - line.count("]")
-        elif not line[0].isspace() and not line.startswith(("#", "-", "* ", "• ", "]", "}")):
+        elif key_of(line) or (key_of(line.lstrip()) and not takes_bullets):
+            brackets = value.startswith("[") * (line.count("[") - line.count("]"))
+            takes_bullets = not value or value.startswith(("#", "- ", "&"))
+        elif line.startswith(("-", "* ", "• ")):
+            if not takes_bullets:
+                return index
+        elif not line[0].isspace() and not line.startswith(("#", "]", "}")):
             return index
     return None
 
@@ -155,7 +156,13 @@ def _refuse_misplaced_header(lines: tuple[str, ...], filled: list[int], known: C
             return
         opened = position == 0 or _FENCE.fullmatch(lines[filled[position - 1]])
         if opened and key_of(lines[index]) in known:
-            rest = list(islice(filled, position, None))
-            end = next((at for at, later in enumerate(rest) if _closes(lines[later])), None)
+            rest = filled[position:]
+            end = next((at for at, later in enumerate(rest) if _ends_a_header(lines[later])), None)
             if end is not None and _first_prose(lines, rest[:end]) is None:
-                raise Unreadable(index + 1, "the header does not open the file; make `---` its first line")
+                raise Unreadable(
+                    index + 1, "the header does not open the file; put it first, between two `---` lines"
+                )
+
+
+def _ends_a_header(line: str) -> bool:
+    return _closes(line) or line.startswith("# ")

@@ -46,10 +46,10 @@ def scan(folder: Path, listing: Listing, *, cloned: bool) -> None:
     for entry in _entries(str(folder), listing):
         name = entry.name.lower()
         if name in _KIND_OF and os.path.isdir(entry):
-            _walk(entry, folder if cloned else None, listing, set())
+            _walk(entry, Path(os.path.realpath(folder)) if cloned else None, listing, set())
         elif name.startswith(".") or name in ("readme.md", "reports"):
             continue
-        elif name.endswith(_SUFFIXES) or (
+        elif name.endswith((*_SUFFIXES, ".md.txt")) or (
             entry.is_dir(follow_symlinks=False) and _holds_markdown(entry.path)
         ):
             message = "not loaded: move it into rules/, decisions/, lessons/ or context/"
@@ -58,23 +58,27 @@ def scan(folder: Path, listing: Listing, *, cloned: bool) -> None:
 
 def _walk(folder: os.DirEntry[str], fence: Path | None, listing: Listing, above: set[str]) -> None:
     real = os.path.realpath(folder)
+    if fence and not Path(real).is_relative_to(fence):
+        listing.problems.append(_link_problem(folder.path))
+        return
     if fence and folder.is_symlink():
         # What a link inside the folder leads to is read under its own name.
-        if not stays_inside(Path(real), fence):
-            listing.problems.append(_link_problem(folder.path))
         return
     if real in above or len(above) >= MAX_DEPTH:
         listing.problems.append(Problem(folder.path, 1, "not loaded: nested too deeply; move it higher"))
         return
     for entry in _entries(folder.path, listing):
         name = entry.name.lower()
-        if name[0] in ".~" or name in ("readme.md", "readme.markdown"):
+        if name[0] in ".~" or name.partition(".")[0] == "readme":
             continue
         try:
-            if entry.is_dir():
+            if not name.isascii() and (shown := name.encode(errors="replace").decode()) != name:
+                path = os.path.join(folder.path, shown)
+                listing.problems.append(Problem(path, 1, "not loaded: its name is not UTF-8; rename it"))
+            elif entry.is_dir():
                 _walk(entry, fence, listing, above | {real})
             elif not name.endswith(_SUFFIXES):
-                if name.endswith(_NEAR_MISSES):
+                if name.endswith(_NEAR_MISSES) or "." not in name:
                     listing.problems.append(Problem(entry.path, 1, "not loaded: rename it to end in .md"))
             elif fence and entry.is_symlink():
                 if not stays_inside(Path(entry.path), fence):

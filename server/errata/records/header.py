@@ -10,24 +10,21 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeAlias
 
 import yaml
 
-MAX_NESTING = 20
-
-Value: TypeAlias = "str | list[Value] | dict[str, Value]"
-
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _KEY = re.compile(r"""["']?(\w[\w ./-]{0,60}?)["']?[^\S\n]{0,40}[:：](?!//)""")
+_PLAIN_KEY = re.compile(r"\s*[a-z_]+:(?:\s|$)")
 _BULLET = re.compile(r"\s*(?:[-*•](?:\s+|$)|-(?=[^\W\d]))")
 _COMMENT = re.compile(r"(?<!\s)\s+#(?:\s.*)?$")
 _ANY_COMMENT = re.compile(r"(?:^|(?<!\s)\s+)#.*$")
 _QUOTED = re.compile(r"""(?:"(.*)"|'(.*)'|“(.*)”|‘(.*)’)(?:\s+#.*)?""")
 _BLOCK_SCALAR = re.compile(r"[|>][-+\d]{0,2}(?:\s+#.*)?")
+_CLOSING_QUOTE = {'"': '"', "'": "'", "“": "”", "‘": "’"}
 _NULL = ("~", "null", "Null", "NULL")
 # In double quotes, "C:\new" and "\bnpm\b" are valid YAML that nobody means.
-_MISTAKEN_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*\\[abefv0NLP_]|\b[A-Za-z]:\\[a-z]")
+_MISTAKEN_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*\\[abefv0NLP_]|\b[A-Za-z]:\\(?!u[0-9A-F]{4})[a-z]")
 
 
 @dataclass(frozen=True)
@@ -43,13 +40,29 @@ class Entry:
         return _scalar(self.lines, None)
 
     def word(self) -> str:
-        """An id, a status, a date or the like."""
+        """An id, a status, a date or the like. Obsidian may keep one as a list of one."""
+        if (self.is_bulleted() or self.lines[0].lstrip().startswith("[")) and len(self.items()) <= 1:
+            return "".join(self.items())
         return _scalar(self.lines, _ANY_COMMENT).strip()
 
-    def comment(self) -> str:
-        """The comment that follows a word on its line."""
-        found = _ANY_COMMENT.search(self.lines[0])
-        return found[0] if found and "#" not in self.word() else ""
+    def comment(self, *, after_word: bool) -> str:
+        """The comment on the key's line. After a list, `#api` is a tag."""
+        first = self.lines[0]
+        if after_word and (found := _ANY_COMMENT.search(first)) and "#" not in self.word():
+            return found[0]
+        return first[len(_uncommented(first)) :]
+
+    def inner_comments(self) -> list[str]:
+        """The lines of the value that are only a comment."""
+        if any(re.search(r"(?:^|[:-])\s+[|>][-+]?$", line) for line in self.lines):
+            return []
+        return [line for line in self.lines[1:] if line.strip() and _is_blank(line)]
+
+    def is_bulleted(self) -> bool:
+        # On the key's own line, `*` is a glob and `-rf` a flag.
+        if not _is_blank(self.lines[0]):
+            return self.lines[0].lstrip().startswith("- ")
+        return bool(_BULLET.match(next((line for line in self.lines if not _is_blank(line)), "")))
 
     def exact(self) -> str:
         """A pattern or a path, in which a backslash is a backslash."""
@@ -60,7 +73,7 @@ class Entry:
         filled = [line for line in self.lines if not _is_blank(line)]
         if not filled:
             return []
-        if _BULLET.match(filled[0]):
+        if self.is_bulleted():
             parts = [_scalar(block, _COMMENT, exact=exact) for block in _bullets(self.lines)]
         elif _BLOCK_SCALAR.fullmatch(filled[0].strip()):
             parts = self.text().splitlines() if separators else [self.text()]
@@ -68,24 +81,16 @@ class Entry:
             parts = _inline_items(filled, separators, exact)
         return [part for part in parts if part]
 
-    def mappings(self) -> list[list["Entry"] | dict[str, Value]] | None:
+    def mappings(self) -> list[list["Entry"]] | None:
         """A list of mappings, or one without its dash; None if the value is something else."""
-        filled = [line for line in self.lines if not _is_blank(line)]
-        if not filled or self.word() in ("", "[]"):
-            return []
-        found: list[list[Entry] | dict[str, Value]] = []
-        for block in _bullets(self.lines) if _BULLET.match(filled[0]) else [self.lines]:
-            if "".join(block).lstrip().startswith(("{", "[")):
-                loaded = _load("\n ".join(block))
-                for item in loaded if isinstance(loaded, list) else [loaded]:
-                    if not isinstance(item, dict):
-                        return None
-                    found.append(item)
-            elif inner := entries(block, range(len(block))):
-                found.append(inner)
-            else:
-                return None
-        return found
+        found: list[list[Entry]] = []
+        for block in _bullets(self.lines) if self.is_bulleted() else [self.lines]:
+            text = " ".join(_uncommented(line).strip() for line in block if not _is_blank(line))
+            if text.startswith(("{", "[")):
+                found += map(_in_braces, _split(text[1:-1], ",") if _is_enclosed(text, "[]") else [text])
+            elif text and text not in _NULL:
+                found.append(entries(block, range(len(block))))
+        return found if all(found) else None
 
 
 def key_of(line: str) -> str | None:
@@ -101,15 +106,14 @@ def entries(lines: Sequence[str], span: range) -> list[Entry]:
     for index in span:
         line = lines[index]
         found = _KEY.match(line.lstrip())
-        # A key after a stray space is still a key, unless the one above it has opened a block.
-        if found and (not starts or _indent(line) <= margin or (not nested and _indent(line) == margin + 1)):
-            margin = min(margin, _indent(line)) if starts else _indent(line)
-            rest = line.lstrip()[found.end() :].strip()
-            nested = not rest or rest[0] in "|>[{#&\"'"
+        # A key that is indented by mistake is still a key, unless the one above it has opened a block.
+        stray = not nested and (_indent(line) == margin + 1 or _PLAIN_KEY.match(line))
+        if found and (not starts or _indent(line) <= margin or stray):
+            margin, nested = _indent(line), _opens_a_block(line.lstrip()[found.end() :])
             starts.append(index)
     cut = []
     for start, stop in pairwise([*starts, span.stop]):
-        end = stop
+        end, margin = stop, _indent(lines[start])
         while end > start + 1 and _is_blank(lines[end - 1]) and _indent(lines[end - 1]) <= margin:
             end -= 1
         first = lines[start].lstrip()
@@ -134,6 +138,15 @@ def quoted(text: str, *, in_brackets: bool = False) -> str:
     return '"' + "".join(c if c.isprintable() and c not in '"\\' else _escaped(c) for c in text) + '"'
 
 
+def _opens_a_block(value: str) -> bool:
+    text = _uncommented(value).strip()
+    if text.startswith(("[", "{")):
+        return not text.endswith(("]", "}"))
+    if text.startswith(('"', "'")):
+        return not _QUOTED.fullmatch(text)
+    return not text or bool(_BLOCK_SCALAR.fullmatch(text)) or text.startswith(("&", "- "))
+
+
 def _escaped(char: str) -> str:
     return f"\\u{ord(char):04X}" if ord(char) < 0x10000 else f"\\U{ord(char):08X}"
 
@@ -142,7 +155,7 @@ def _scalar(lines: Sequence[str], comment: re.Pattern[str] | None, *, exact: boo
     first = lines[0].strip()
     if _BLOCK_SCALAR.fullmatch(first):
         block = _load("\n".join((first, *(" " + _untabbed(line) for line in lines[1:]))))
-        if isinstance(block, str):
+        if block is not None:
             return block.rstrip("\n")
     text = " ".join(filter(None, (first, *(line.strip() for line in lines[1:] if not _is_blank(line)))))
     if found := _QUOTED.fullmatch(text):
@@ -152,7 +165,7 @@ def _scalar(lines: Sequence[str], comment: re.Pattern[str] | None, *, exact: boo
         as_typed = text[0] == '"' and (
             _MISTAKEN_ESCAPE.search(text) or (exact and re.search(r"(?<!\\)(?:\\\\)*\\[nrt]", text))
         )
-        if not as_typed and isinstance(loaded := _load(text), str):
+        if not as_typed and (loaded := _load("\n ".join(lines).strip())) is not None:
             return loaded
         # `"npm" is not "pnpm"` merely starts and ends with a quote; `'don't'` is quoted.
         if not re.search(rf"\s{text[0]}|{text[0]}\s", inner):
@@ -162,43 +175,68 @@ def _scalar(lines: Sequence[str], comment: re.Pattern[str] | None, *, exact: boo
 
 
 def _inline_items(lines: Sequence[str], separators: str, exact: bool) -> list[str]:
-    text = " ".join(_COMMENT.sub("", line).strip() for line in lines)
-    whole = " ".join(line.strip() for line in lines)
-    if whole.startswith("[") and not whole.startswith("[["):
-        loaded = None if "\\" in whole and '"' in whole else _load("\n ".join(lines))
-        if isinstance(loaded, list) and all(isinstance(item, str) for item in loaded):
-            return [item for item in loaded if isinstance(item, str) and item not in _NULL]
-    if text.startswith("[") and text.endswith("]") and not re.match(r"\[\[[^\[]", text):
+    bare = [_uncommented(line).strip() for line in lines]
+    text = " ".join(bare)
+    if _is_enclosed(text, "[]") and not re.fullmatch(r"\[\[[^\[\]]*\]\]", text):
         text, separators = text[1:-1], ","
-    elif _QUOTED.fullmatch(text) and len(parts := list(_split(text, separators))) == 1:
-        # Cursor's rules write a whole list inside one pair of quotes.
-        inner = _scalar(parts, None, exact=exact)
-        return [part.strip() for part in _split(inner, separators)] if exact and separators else [inner]
-    elif len(lines) > 1 and separators:
-        text = separators[0].join(_COMMENT.sub("", line).strip() for line in lines)
     elif not separators:
         return [_scalar(lines, _COMMENT, exact=exact)]
+    elif _QUOTED.fullmatch(text) and len(_split(text, separators)) == 1:
+        # Cursor's rules write a whole list inside one pair of quotes.
+        inner = _scalar((text,), None, exact=exact)
+        return _split(inner, separators) if exact else [inner]
+    else:
+        text = separators[0].join(bare)
     return [_scalar((part,), None, exact=exact) for part in _split(text, separators)]
 
 
-def _split(text: str, separators: str) -> Iterator[str]:
-    """Split outside braces, brackets and quotes, so that `*.{ts,tsx}` stays whole."""
-    start, depth, quote, fresh = 0, 0, "", True
+def _in_braces(text: str) -> list[Entry]:
+    """The entries of `{key: value, ...}`, or none if it is anything else."""
+    parts = _split(text[1:-1], ",") if _is_enclosed(text, "{}") else []
+    found = entries(parts, range(len(parts)))
+    return found if len(found) == len(parts) else []
+
+
+def _outside_quotes(text: str) -> Iterator[tuple[int, str, int]]:
+    """Each character, with its position and the number of brackets around it."""
+    depth, quote, may_open, escaped = 0, "", True, False
     for index, char in enumerate(text):
         if quote:
-            quote = "" if char == quote else quote
-        elif fresh and char in "\"'“‘":
-            quote = {"“": "”", "‘": "’"}.get(char, char)
-        elif char in "{[(":
-            depth += 1
-        elif char in "}])":
-            depth = max(depth - 1, 0)
-        elif depth == 0 and unicodedata.normalize("NFKC", char) in separators:
-            yield text[start:index]
-            start, fresh = index + 1, True
-            continue
-        fresh = fresh and char.isspace()
-    yield text[start:]
+            if char == quote and not escaped:
+                # `''` closes the quotes and opens them again.
+                quote, may_open = "", text.startswith("''", index)
+            escaped = quote == '"' and char == "\\" and not escaped
+        elif may_open and char in _CLOSING_QUOTE:
+            quote = _CLOSING_QUOTE[char]
+        else:
+            depth = max(depth - (char in "}])"), 0)
+            yield index, char, depth
+            depth += char in "{[("
+            may_open = char in "[{,;:，；" or (may_open and char.isspace())
+
+
+def _split(text: str, separators: str) -> list[str]:
+    """Split outside braces, brackets and quotes, so that `*.{ts,tsx}` stays whole."""
+    cuts = [
+        index
+        for index, char, depth in _outside_quotes(text)
+        if depth == 0 and unicodedata.normalize("NFKC", char) in separators
+    ]
+    return [part for a, b in pairwise([-1, *cuts, len(text)]) if (part := text[a + 1 : b].strip())]
+
+
+def _is_enclosed(text: str, pair: str) -> bool:
+    """Whether the first bracket is closed by the last, unlike in `[lang]/[id]`."""
+    if text[:1] + text[-1:] != pair:
+        return False
+    return all(depth or index in (0, len(text) - 1) for index, _, depth in _outside_quotes(text))
+
+
+def _uncommented(line: str) -> str:
+    for index, char, _ in _outside_quotes(line) if "#" in line else ():
+        if char == "#" and line[index - 1 : index + 2].strip() == "#" and index:
+            return line[:index].rstrip()
+    return line
 
 
 def _bullets(lines: Sequence[str]) -> list[list[str]]:
@@ -229,23 +267,15 @@ def _is_blank(line: str) -> bool:
     return bool(re.match(r"\s*(?:$|#(?:\s|$))|#", line))
 
 
-def _load(text: str) -> "Value | None":
-    """Real YAML, with every scalar a string. Built from events, so that no tag or alias is followed."""
-    stack: list[list[Value]] = [[]]
+def _load(text: str) -> str | None:
+    """One YAML scalar. Anything else ends the parse, so no alias, tag or nesting is ever followed."""
+    values = []
     try:
         for event in yaml.parse(text, Loader=_LOADER):
-            if isinstance(event, yaml.AliasEvent) or getattr(event, "tag", None) or len(stack) > MAX_NESTING:
-                return None
             if isinstance(event, yaml.ScalarEvent):
-                stack[-1].append(event.value)
-            elif isinstance(event, yaml.CollectionStartEvent):
-                stack.append([])
-            elif isinstance(event, yaml.SequenceEndEvent):
-                items = stack.pop()
-                stack[-1].append(items)
-            elif isinstance(event, yaml.MappingEndEvent):
-                items = stack.pop()
-                stack[-1].append({str(k).lower(): v for k, v in zip(items[::2], items[1::2], strict=True)})
+                values.append(str(event.value))
+            elif isinstance(event, yaml.NodeEvent):
+                return None
     except (yaml.YAMLError, ValueError):
         return None
-    return stack[0][0] if len(stack[0]) == 1 else None
+    return values[0] if len(values) == 1 else None

@@ -20,22 +20,26 @@ _TOKENS = (
     r"SG\.[\w-]{16,100}\.[\w-]{16,}",
     r"eyJ[\w-]{8,2000}\.eyJ[\w-]{4,8000}\.[\w-]{8,}",
 )
-_KEY_NAME = r"(?:api|access|secret|private|account)[_ -]?key"
+_KEY_NAME = r"(?:api|access|secret|private|account)[_ -]?key(?:_base)?"
 _NAME = rf"(?:passw(?:or)?d|passphrase|pwd|secret|token|{_KEY_NAME}|비밀번호|암호)"
 
 # In each shape the one group is the secret.
 _PRIVATE_KEY = (
-    r"(?s)(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{1,50}-----|\Z))"
+    r"(?s)(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+    # A sentence that only names the first line holds no key.
+    r"(?=.{0,200}?(?:[A-Za-z0-9+/]{20}|-----END )).*?(?:-----END [A-Z ]{1,50}-----|\Z))"
 )
 _TOKEN = rf"(?<![A-Za-z0-9-])({'|'.join(_TOKENS)})"
-_URL_PASSWORD = r"://[^\s:/@]{0,100}:([^\s/]{1,200})@"
+_URL_PASSWORD = r"://[^\s:/@]{0,100}:(?!\d+[?#])([^\s/]{1,200})@"
+_CURL_USER = r"""\bcurl .{0,200}?(?<= )(?:-u|--user) ["']?[^\s:]{1,100}:([^\s"']{4,200})"""
+_FLAG = rf"""(?i)--[a-z-]{{0,20}}{_NAME} ["']?([^\s"'`]{{6,200}})"""
 _WEBHOOK = r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})"
 _BEARER = r"(?i)\bbearer ([\w.~+/=-]{16,})"
 _BASIC = r"(?i)\bauthorization: ?basic ([A-Za-z0-9+/=]{8,})"
 _VARIABLE = r"(?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE)_?KEY)=([^\s\"'`,;&]{4,})"
-_IN_QUOTES = rf"""(?i){_NAME}["']? ?[:=] ?["']([^\s"']{{6,}})["']"""
+_IN_QUOTES = rf"""(?i){_NAME}["']? {{0,20}}(?:=>|:=|[:=]) {{0,20}}["']([^\s"']{{6,}})["']"""
 _PASSWORD_LIKE = r"[!#-&(-+\--:<-_a-~]{5,200}[A-Za-z0-9!=#$%*]"
-_IN_PROSE = rf"""(?i){_NAME}(?: ?[:=] ?| is |[는은] )["'`]?({_PASSWORD_LIKE})"""
+_IN_PROSE = rf"""(?i){_NAME}(?: {{0,20}}[:=] {{0,20}}| is |[는은] )["'`]?({_PASSWORD_LIKE})"""
 _CARD_ISSUER = r"(?:4\d|5[1-5]|2[2-7]|3[47]|35|6[025])\d\d"
 _CARD = rf"(?<![\w.-])({_CARD_ISSUER}(?:(?:[ -]?\d{{4}}){{3}}|[ -]?\d{{6}}[ -]?\d{{5}}))(?![\w-])"
 _SOCIAL_SECURITY = r"(?<![\w-])((?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4})(?![\w-])"
@@ -44,6 +48,11 @@ _KOREAN_RESIDENT = r"(?<![\w-])(\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])-[1-
 # A reference to a secret, or a stand-in for one, is what a good rule shows.
 _STAND_IN = re.compile(
     r"(?i)[$<{\[%*…(]|\.\.\.|x{3}|your|process\.env|os\.(?:environ|getenv)|(?:true|false|none|null)$"
+)
+# A call, an attribute, the name of an algorithm, or a path.
+_CODE = re.compile(
+    r"[(\[]|^[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|^(?i:sha|md|utf|base|u?int|hs|rs)-?\d+$"
+    r"|^[~.]?(?:/[A-Z]?[a-z0-9._-]+)+/?$"
 )
 
 
@@ -56,12 +65,8 @@ def _not_a_name(value: str) -> bool:
 
 
 def _looks_random(value: str) -> bool:
-    is_code = re.search(
-        r"[(\[]|^[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|^(?:sha|md|utf|base|u?int|hs|rs)-?\d+$", value
-    )
-    return (
-        _not_a_stand_in(value) and not is_code and bool(re.search(r"\d", value) and re.search(r"\D", value))
-    )
+    mixed = re.search(r"\d", value) and re.search(r"\D", value)
+    return bool(mixed) and _not_a_stand_in(value) and not _CODE.search(value)
 
 
 def _passes_luhn(value: str) -> bool:
@@ -73,6 +78,8 @@ _SHAPES: tuple[tuple[str, Callable[[str], bool]], ...] = (
     (_PRIVATE_KEY, bool),
     (_TOKEN, bool),
     (_URL_PASSWORD, _not_a_stand_in),
+    (_CURL_USER, _not_a_stand_in),
+    (_FLAG, _looks_random),
     (_WEBHOOK, bool),
     (_BEARER, _looks_random),
     (_BASIC, bool),

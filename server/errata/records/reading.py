@@ -11,8 +11,9 @@ from errata.errors import ErrataError
 from errata.records import header
 from errata.records.body import Body, outline, value_of
 from errata.records.dates import parse_date
+from errata.records.display import one_line
 from errata.records.document import Document, Unreadable, split
-from errata.records.header import Entry, Value
+from errata.records.header import Entry
 from errata.records.record import (
     DECISIONS,
     FORMAT,
@@ -51,7 +52,7 @@ KEYS = (
 _SYNONYMS = {"tag": "tags", "path": "paths", "file_paths": "paths", "globs": "paths", "check": "checks"}
 _KNOWN = frozenset((*KEYS, *_SYNONYMS, "format"))
 _TRUTH = {"true": ("yes", "y", "on", "1"), "false": ("no", "n", "off", "0", "")}
-_CHECK_LISTS = ("paths", "catches", "allows")
+CHECK_LISTS = ("paths", "catches", "allows")
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def read(data: bytes, kind: Kind, file: str) -> tuple[Record | None, tuple[Probl
     try:
         parsed = parse(data, kind, file)
     except Unreadable as error:
-        return None, (Problem(file, error.line, f"not loaded: {error}"),)
+        return None, (Problem(file, error.line, one_line(f"not loaded: {error}")),)
     if parsed.record.title:
         return parsed.record, parsed.problems
     if any(line.strip() for line in parsed.document.lines):
@@ -96,7 +97,7 @@ def parse(data: bytes, kind: Kind, file: str) -> Parsed:
             except Unreadable:
                 raise
             except ErrataError as error:
-                problems.append(Problem(file, line, str(error)))
+                problems.append(Problem(file, line, one_line(str(error))))
                 continue
             if fields.get(key, value) != value:
                 problems.append(Problem(file, line, f"`{key}` is given twice, and this one counts; keep one"))
@@ -140,9 +141,10 @@ def _value(key: str, entry: Entry, kind: Kind) -> object:
         case "category" if kind == "lesson":
             return canonical(entry.word(), LESSON_CATEGORIES) or entry.word()
         case "tags":
-            return tuple(_tags(entry.items()))
+            return tuple(tag_names(entry.items()))
         case "related" | "supersedes":
-            return tuple(filter(None, map(_link_target, entry.items())))
+            links = (link for item in entry.items() for link in re.split(r"(?<=\]\])\s+(?=\[\[)", item))
+            return tuple(filter(None, map(link_target, links)))
         case "paths":
             return tuple(entry.items(exact=True))
         case "when" | "tech_stack" | "related_services":
@@ -155,7 +157,7 @@ def _value(key: str, entry: Entry, kind: Kind) -> object:
             return entry.word()
 
 
-def _tags(items: Iterable[str]) -> Iterator[str]:
+def tag_names(items: Iterable[str]) -> Iterator[str]:
     for item in items:
         if re.fullmatch(r"#[^\s#]+(?:\s+#[^\s#]+)*", item):
             yield from (tag[1:] for tag in item.split())
@@ -163,23 +165,21 @@ def _tags(items: Iterable[str]) -> Iterator[str]:
             yield item
 
 
-def _link_target(item: str) -> str:
+def link_target(item: str) -> str:
     """Obsidian writes a link as `[[file name|label]]`, and our file names end in the id."""
     link = re.fullmatch(r"\[\[?([^\[\]|#]*)[^\[\]]*\]\]?", item)
     return link[1].strip().rpartition("/")[2].removesuffix(".md") if link else item
 
 
-def _check(mapping: list[Entry] | dict[str, Value]) -> CheckData:
+def _check(mapping: list[Entry]) -> CheckData:
     check: dict[str, str | tuple[str, ...]] = {}
-    if isinstance(mapping, dict):
-        for key, value in mapping.items():
-            listed = value if isinstance(value, list) else [value]
-            check[key] = tuple(map(str, listed)) if key in _CHECK_LISTS or listed is value else str(value)
-    else:
-        for entry in mapping:
-            if entry.key in _CHECK_LISTS:
-                separators = "," if entry.key == "paths" else ""
-                check[entry.key] = tuple(entry.items(separators=separators, exact=entry.key == "paths"))
-            else:
-                check[entry.key] = entry.exact()
+    for entry in mapping:
+        if entry.key in check:
+            raise ErrataError(f"the checks are ignored: one has `{entry.key}` twice; start each with `- `")
+        if entry.key == "paths":
+            check[entry.key] = tuple(entry.items(separators=",", exact=True))
+        elif entry.key in CHECK_LISTS or entry.is_bulleted():
+            check[entry.key] = tuple(entry.items(separators=""))
+        else:
+            check[entry.key] = entry.exact()
     return {key: value for key, value in check.items() if value}

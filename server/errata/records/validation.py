@@ -1,14 +1,23 @@
 """What a tool may save. Files that people write are read more leniently."""
 
 import datetime as dt
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import Any
 
 from errata.errors import ErrataError
 from errata.records.display import one_line
-from errata.records.record import DECISIONS, LESSON_CATEGORIES, SECTIONS, STATUSES, Kind, Record, canonical
+from errata.records.reading import CHECK_LISTS, link_target, tag_names
+from errata.records.record import (
+    DECISIONS,
+    LESSON_CATEGORIES,
+    SECTIONS,
+    STATUSES,
+    CheckData,
+    Kind,
+    Record,
+    canonical,
+)
 
 _OWN_FIELDS: Mapping[Kind, tuple[str, ...]] = {
     "rule": ("checks",),
@@ -42,13 +51,11 @@ def _value(kind: Kind, name: str, value: Any) -> Any:
     if not value:
         return empty
     if name == "checks":
-        return tuple(
-            {key: tuple(item) if isinstance(item, list) else item for key, item in check.items() if item}
-            for check in value
-        )
+        return tuple(filter(None, map(_check, _listed(value))))
     if isinstance(empty, tuple):
-        items = [value] if isinstance(value, str) else value
-        return tuple(dict.fromkeys(filter(None, (_item(name, item) for item in items))))
+        return tuple(dict.fromkeys(filter(None, _items(name, value))))
+    if isinstance(value, dt.datetime):
+        value = value.date()
     if not isinstance(value, dt.date if empty is None else type(empty)):
         raise ErrataError(f"`{name}` takes {'a date' if empty is None else type(empty).__name__}.")
     if name == "status" and value not in STATUSES:
@@ -61,8 +68,23 @@ def _value(kind: Kind, name: str, value: Any) -> Any:
     return " ".join(str(value).split()) if name in _WORDS else value
 
 
-def _item(name: str, item: object) -> str:
-    text = str(item).strip()
+def _listed(value: Any) -> list[Any]:
+    return [item for item in value if item] if isinstance(value, list | tuple) else [value]
+
+
+def _items(name: str, value: Any) -> Iterable[str]:
+    """Spelled as the reader would give them back."""
+    items = [str(item).strip() for item in _listed(value)]
     if name in ("related", "supersedes"):
-        return text.strip("[]")
-    return re.sub(r"^#+(?=\w)", "", text).replace(" #", " ") if name == "tags" else text
+        return map(link_target, items)
+    return tag_names(items) if name == "tags" else items
+
+
+def _check(check: Any) -> CheckData:
+    if not isinstance(check, Mapping):
+        raise ErrataError('Each check is an object, such as {"target": "command", "forbid": "^npm "}.')
+    return {
+        key: tuple(map(str, items)) if key in CHECK_LISTS or isinstance(value, list | tuple) else str(value)
+        for key, value in check.items()
+        if value and (items := _listed(value))
+    }

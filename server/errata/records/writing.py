@@ -17,7 +17,7 @@ from errata.records.record import SECTIONS, CheckData, Record
 Splice = tuple[range, list[str]]
 
 _ONE_ITEM_A_LINE = ("when", "paths", "catches", "allows")
-_WORDS = ("id", "date", "status", "project", "decision", "category", "always", "pattern", "prescription")
+_FREE_TEXT = ("title", "resolution")
 
 
 def file_name(record: Record) -> str:
@@ -26,7 +26,8 @@ def file_name(record: Record) -> str:
     slug = "-".join(words)
     if len(slug) > 48:
         slug = slug[:49].rpartition("-")[0] or slug[:48]
-    return f"{slug or record.kind}-{record.id.rpartition('-')[2]}.md"
+    unique = re.sub(r"\W", "", record.id.rpartition("-")[2])[:12]
+    return f"{slug or record.kind}-{unique}.md"
 
 
 def render(record: Record) -> bytes:
@@ -68,25 +69,32 @@ def edit(data: bytes, record: Record, changes: Mapping[str, Any]) -> bytes:
 
 def _header_splices(parsed: Parsed, changes: Mapping[str, Any]) -> Iterator[Splice]:
     lines, header = parsed.document.lines, parsed.document.header
-    first = min((entry.span.start for same in parsed.entries.values() for entry in same), default=None)
-    margin = "" if first is None else lines[first][: -len(lines[first].lstrip())]
+    starts = (entry.span.start for same in parsed.entries.values() for entry in same)
+    margin = min((_margin(lines[start]) for start in starts), key=len, default="")
     added: list[str] = []
     for key in sorted(changes, key=KEYS.index):
-        new = [margin + line for line in _entry(key, changes[key])] if changes[key] else []
+        new = _entry(key, changes[key]) if changes[key] else []
         if key not in parsed.entries:
-            added += new
+            added += (margin + line for line in new)
             continue
         *doubles, entry = parsed.entries[key]
         yield from ((double.span, []) for double in doubles)
+        old = lines[entry.span.start]
+        new = [_margin(old) + line for line in new]
         if new:
-            as_typed = lines[entry.span.start].removesuffix(entry.lines[0])
-            new[0] = as_typed + new[0].partition(":")[2] + (entry.comment() if key in _WORDS else "")
-        comments = [line for line in entry.lines[1:] if re.match(r"\s*# ", line) and key != "resolution"]
-        yield entry.span, new + comments
+            is_word = not isinstance(changes[key], tuple)
+            comment = "" if key in _FREE_TEXT else entry.comment(after_word=is_word)
+            gap = " " if comment.startswith("#") else ""
+            new[0] = old.removesuffix(entry.lines[0]) + new[0].partition(":")[2] + gap + comment
+        yield entry.span, new + entry.inner_comments()
     if added and header is None:
         yield range(0), ["---", *added, "---"]
     elif added and header is not None:
         yield range(header.stop, header.stop), added
+
+
+def _margin(line: str) -> str:
+    return line.removesuffix(line.lstrip())
 
 
 def _body_splices(parsed: Parsed, wanted: Record, changes: Mapping[str, Any]) -> Iterator[Splice]:
