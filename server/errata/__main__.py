@@ -1,3 +1,5 @@
+import sys
+
 from errata.cli import main
 
-main()
+sys.exit(main())

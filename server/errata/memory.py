@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime as dt
+import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import islice
@@ -11,12 +12,11 @@ from typing import TYPE_CHECKING, Any, Self
 from errata.errors import ErrataError
 from errata.journal import Journal
 from errata.records import writing
-from errata.records.display import label, one_line
+from errata.records.display import label
 from errata.records.files import Change, Writer
-from errata.records.folders import stays_inside
 from errata.records.masking import mask_fields
 from errata.records.project import Project, same_project
-from errata.records.record import FOLDERS, KINDS, Kind, Record, Scope, new_id
+from errata.records.record import FOLDERS, KINDS, PRESCRIPTIONS, Kind, Record, canonical, new_id
 from errata.records.trash import Trash
 from errata.records.validation import validated
 from errata.search import queries
@@ -27,6 +27,7 @@ from errata.search.texts import statement
 from errata.settings import Settings
 
 if TYPE_CHECKING:
+    from errata.search.likeness import Likeness
     from errata.search.models import Models
 
 MAX_LINKS = 5
@@ -101,6 +102,18 @@ class Memory:
         self._writer.recover()
         return self.engine.shelf(None if whole else self.patience)
 
+    @contextlib.contextmanager
+    def one_look(self) -> Iterator[Shelf]:
+        """Within this, the folders are scanned once, however many questions are asked."""
+        self._writer.recover()
+        with self.engine.one_look(self.patience) as shelf:
+            yield shelf
+
+    def take_warnings(self) -> list[str]:
+        taken = self.warnings[:]
+        del self.warnings[: len(taken)]
+        return list(dict.fromkeys(taken))
+
     def get(self, id: str) -> Record:
         return self.shelf(whole=True).get(id)
 
@@ -116,8 +129,7 @@ class Memory:
         floor: float = FAINT,
     ) -> list[Match]:
         """The open records closest to `query`, best first. `project` adds those of another project."""
-        with self.engine.lock:
-            shelf = self.shelf()
+        with self.one_look() as shelf:
             path = self.project.relative((self.project.root or self.settings.start) / file) if file else None
             lifts = queries.lifts(shelf.all, path, tech_stack) if path or tech_stack else {}
             matches = self.engine.rank(shelf, query, floor, self.patience)
@@ -143,13 +155,17 @@ class Memory:
 
     def similar(self, record: Record, limit: int = MAX_LINKS) -> list[Match]:
         """Open and resolved records that may be about the same thing, and may or may not agree."""
-        with self.engine.lock:
-            shelf = self.shelf()
+        with self.one_look() as shelf:
             matches = self.engine.rank(shelf, statement(record), RELATED, self.patience)
             others = (
                 m for m in matches if m.record.file != record.file and shelf.applies(m.record, record.project)
             )
             return list(islice(others, limit))
+
+    def likeness(self, records: Sequence[Record]) -> "Likeness":
+        from errata.search.likeness import Likeness
+
+        return Likeness(records, self.engine.space())
 
     def save(self, record: Record) -> Saved:
         """Save a new record. Context that has the title of existing context replaces its text."""
@@ -162,7 +178,7 @@ class Memory:
             record.kind, {k: v for k, v in given.items() if k not in ("id", "scope", "file", "notes")}
         )
         masked = mask_fields(given)
-        draft = self._placed(Record(record.kind, **masked), record.scope)
+        draft = self.placed(Record(record.kind, **self._portable(masked), scope=record.scope))
         similar = tuple(match.record for match in self.similar(draft))
         with self._writing() as shelf:
             earlier = queries.earlier_version(shelf, draft)
@@ -174,7 +190,8 @@ class Memory:
                 saved = Saved(earlier, repeat=True)
             else:
                 saved = Saved(self._create(shelf, draft, similar))
-        self.journal.note("repeated" if saved.repeat else "saved", [saved.record])
+        recurred = saved.repeat and draft.kind != "context"
+        self.journal.note("repeated" if recurred else "saved", [saved.record])
         if earlier and draft.kind == "lesson":
             self.journal.note("repeated", [earlier])
         gone = (saved.record.id, *saved.record.supersedes)
@@ -191,7 +208,7 @@ class Memory:
             for id, values in changes.items():
                 record = shelf.get(id)
                 given = validated(record.kind, values)
-                masked = self._linked(shelf, record, mask_fields(given))
+                masked = self._linked(shelf, record, self._portable(mask_fields(given)))
                 if given.get("status") == "open" and (newer := shelf.superseded_by.get(record.file)):
                     raise ErrataError(
                         f"{label(newer)} supersedes {label(record)}. Clear its `supersedes` first."
@@ -213,6 +230,10 @@ class Memory:
 
     def resolve(self, ids: Sequence[str], resolution: str, prescription: str = "") -> list[Record]:
         """Mark lessons and decisions as fixed, all or none."""
+        if not (ids and resolution.strip()):
+            raise ErrataError("Give at least one id, and a resolution that says what fixed it.")
+        if prescription and not (prescription := canonical(prescription, PRESCRIPTIONS) or ""):
+            raise ErrataError(f"The type of a prescription is one of {', '.join(PRESCRIPTIONS)}.")
         with self._writing() as shelf:
             for record in map(shelf.get, ids):
                 if record.kind not in ("lesson", "decision"):
@@ -236,17 +257,17 @@ class Memory:
             self._writer.apply([Change(Path(record.file), before, None)])
         return record
 
-    def restore(self, id: str) -> Record:
-        """Put back the newest version in the trash. One that is in its place goes to the trash in turn."""
+    def restore(self, id: str, back: int = 1) -> Record:
+        """Put back a version from the trash, by default the newest. One in its place is trashed in turn."""
         with self._writing() as shelf:
-            trashed = self.trash.find(id)
-            self._require_inside(trashed.file)
+            trashed = self.trash.find(id, back)
+            self.project.require_inside(trashed.file)
             before = trashed.file.read_bytes() if trashed.file.exists() else None
             if before is not None:
-                stand_in = Record("rule", trashed.title, trashed.id, file=str(trashed.file))
+                present = trashed.record()
                 with contextlib.suppress(NoSuchRecord):
-                    stand_in = shelf.at(str(trashed.file))
-                self.trash.keep(stand_in, before, "replaced")
+                    present = shelf.at(str(trashed.file))
+                self.trash.keep(present, before, "replaced")
             self._writer.apply([Change(trashed.file, before, trashed.copy.read_bytes())])
             self.trash.release(trashed)
             return self.shelf(whole=True).at(str(trashed.file))
@@ -256,9 +277,18 @@ class Memory:
         with self._writer.locked():
             yield self.shelf(whole=True)
 
-    def _placed(self, record: Record, scope: Scope) -> Record:
+    def _portable(self, values: dict[str, Any]) -> dict[str, Any]:
+        """A path of this machine means nothing in a teammate's clone."""
+
+        def from_root(glob: str) -> str:
+            inside = self.project.relative(glob) if self.project.root and os.path.isabs(glob) else None
+            return glob if inside is None else inside if "/" in inside else f"/{inside}"
+
+        return values | ({"paths": tuple(map(from_root, values["paths"]))} if "paths" in values else {})
+
+    def placed(self, record: Record) -> Record:
         """With an id, a date, and the file and project that its scope calls for."""
-        project = self.project
+        project, scope = self.project, record.scope
         name = "" if scope == "global" else project.name if project.root else record.project or project.name
         folder = self.settings.home if scope == "global" else project.folder
         record = replace(
@@ -276,7 +306,7 @@ class Memory:
         record = replace(record, **self._linked(shelf, record, {"supersedes": record.supersedes}))
         related = tuple(id for id in dict.fromkeys((*record.related, *links)) if id not in record.supersedes)
         record = replace(record, related=related)
-        self._require_inside(Path(record.file))
+        self.project.require_inside(Path(record.file))
         self._writer.apply([Change(Path(record.file), None, writing.render(record))])
         return record
 
@@ -290,9 +320,3 @@ class Memory:
                     " Save it with that scope, or archive the old one."
                 )
         return values | ({"supersedes": tuple(old.id for old in older)} if older else {})
-
-    def _require_inside(self, file: Path) -> None:
-        folder = self.project.folder
-        if self.project.holds_its_records and file.is_relative_to(folder) and not stays_inside(file, folder):
-            shown = one_line(self.project.shown(file.parent))
-            raise ErrataError(f"{shown} is a link that leads out of the project. Replace it with a folder.")

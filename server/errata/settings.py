@@ -57,16 +57,19 @@ class Settings:
             models=tuple(filter(None, models)) or DEFAULT_MODELS,
             quiet=flag("ERRATA_QUIET"),
             off=flag("ERRATA_OFF"),
-            command=_command(variables.get("PATH", "")),
+            command=_command(variables.get("PATH", ""), path("CLAUDE_PLUGIN_DATA")),
         )
 
 
-def _command(search_path: str) -> str:
+def _command(search_path: str, plugin_data: Path | None) -> str:
     """Plugin users have no `errata` on their PATH, so they are given the whole path."""
     ours = shutil.which("errata", path=Path(sys.executable).parent)
     theirs = shutil.which("errata", path=search_path)
     if ours and theirs and os.path.samefile(ours, theirs):
         return "errata"
+    # The plugin's launcher keeps this script, whose path outlasts an upgrade.
+    if plugin_data and os.name != "nt" and os.path.isfile(plugin_data / "errata"):
+        ours = str(plugin_data / "errata")
     # Forward slashes are read alike by every shell on Windows.
     program = Path(ours or sys.executable).as_posix()
     quoted = f'"{program}"' if os.name == "nt" and " " in program else shlex.quote(program)

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from errata.errors import ErrataError
+from errata.records.folders import stays_inside
 from errata.settings import Settings
 
 
@@ -82,6 +83,17 @@ class Project:
         if self.root and path.is_relative_to(self.root):
             return path.relative_to(self.root).as_posix()
         return str(path)
+
+    def require_inside(self, file: Path) -> None:
+        """Before a write: a cloned repository may hold a link to anywhere."""
+        if (
+            self.holds_its_records
+            and file.is_relative_to(self.folder)
+            and not stays_inside(file, self.folder)
+        ):
+            raise ErrataError(
+                f"A link on the way to {self.shown(file)} leads out of the project. Remove the link."
+            )
 
     def _origin(self) -> str:
         if not (self.git_dir and self.repository):

@@ -52,6 +52,16 @@ LESSON_CATEGORIES: Mapping[str, tuple[str, ...]] = {
     "environment": ("환경 문제",),
     "repetition": ("반복 비효율",),
 }
+PRESCRIPTIONS: Mapping[str, tuple[str, ...]] = {
+    "rule": ("규칙",),
+    "claude_md": ("claude.md",),
+    "check": ("hook",),
+    "skill": ("스킬",),
+    "script": ("스크립트",),
+    "library": ("라이브러리",),
+    "mcp": ("mcp tool", "mcp server"),
+    "other": ("기타",),
+}
 
 # Crockford's alphabet: nothing to misread when an id is typed from the screen.
 _ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"

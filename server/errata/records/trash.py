@@ -10,8 +10,10 @@ from pathlib import Path
 
 from errata.errors import ErrataError
 from errata.records.files import write_atomically
+from errata.records.folders import kind_of
 from errata.records.project import Project
-from errata.records.record import Record
+from errata.records.reading import read
+from errata.records.record import Kind, Record
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,13 @@ class Trashed:
     file: Path
     """Where it goes back to."""
     copy: Path
+    kind: Kind
+
+    def record(self) -> Record:
+        """The record as it was."""
+        return read(self.copy.read_bytes(), self.kind, str(self.file))[0] or Record(
+            self.kind, self.title, self.id
+        )
 
 
 class Trash:
@@ -55,11 +64,21 @@ class Trash:
                     note = json.loads(path.read_bytes())
                     when = dt.datetime.fromtimestamp(note["time"]).astimezone()
                     file, copy = folder / note["file"], path.with_suffix(".md")
-                    found.append(Trashed(note["id"], note["title"], note["reason"], when, file, copy))
+                    found.append(
+                        Trashed(
+                            note["id"],
+                            note["title"],
+                            note["reason"],
+                            when,
+                            file,
+                            copy,
+                            kind_of(str(file), folder),
+                        )
+                    )
         return sorted(found, key=lambda trashed: trashed.copy.name, reverse=True)
 
-    def find(self, id: str) -> Trashed:
-        """The newest version of the record with this id, or with the only id that starts so."""
+    def find(self, id: str, back: int = 1) -> Trashed:
+        """A version of the record with this id, or with the only id that starts so. The newest is 1."""
         wanted, contents = id.strip().strip("[]").lower(), self.contents()
         starts = (wanted, *(f"{letter}-{wanted}" for letter in "rdlc"))
         found = [trashed for trashed in contents if trashed.id.lower() == wanted]
@@ -68,7 +87,11 @@ class Trash:
             raise ErrataError(f"`{id}` fits several records in the trash. Give one of: {', '.join(ids[:8])}")
         if not found:
             raise ErrataError(f"Nothing in the trash has the id `{id[:80]}`. Check the id.")
-        return found[0]
+        if not 0 < back <= len(found):
+            raise ErrataError(
+                f"The trash holds versions 1 to {len(found)} of `{found[0].id}`. Choose one of them."
+            )
+        return found[back - 1]
 
     def release(self, trashed: Trashed) -> None:
         """Drop a version that is back in its place."""

@@ -1,5 +1,6 @@
 """Brings the catalog and the index up to date before an answer, and finishes a large backlog afterwards."""
 
+import contextlib
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from errata.search.shelf import Shelf
 if TYPE_CHECKING:
     from errata.search.index import Index
     from errata.search.models import Models
+    from errata.search.space import Space
 
 Progress = Callable[[str, int, int], None]
 
@@ -26,12 +28,14 @@ class Engine:
 
     def __init__(self, project: Project, models: Callable[[], "Models"], warn: Callable[[str], None]) -> None:
         self.lock = threading.RLock()
+        self.is_warm = False
+        """Whether the model, if there is one on disk, has been loaded."""
         self._catalog = Catalog(project, warn)
         self._vector_cache = vector_cache(project, warn)
         self._models = models
         self._warn = warn
         self._worker: threading.Thread | None = None
-        self._closed = False
+        self._closed = self._looked = False
 
     @cached_property
     def index(self) -> "Index":
@@ -41,10 +45,30 @@ class Engine:
 
     def shelf(self, patience: float | None) -> Shelf:
         with self.lock:
-            self._catalog.look()
+            if not self._looked:
+                self._catalog.look()
             if work_off(self._catalog.step, self._catalog.backlog, patience):
                 self.finish_in_background()
             return self._catalog.shelf
+
+    @contextlib.contextmanager
+    def one_look(self, patience: float | None) -> Iterator[Shelf]:
+        with self.lock:
+            shelf, before = self.shelf(patience), self._looked
+            self._looked = True
+            try:
+                yield shelf
+            finally:
+                self._looked = before
+
+    def space(self) -> "Space | None":
+        from errata.search.space import Space
+
+        with self.lock:
+            if self.index.space is None and (encoder := self._models().encoder()):
+                self.index.space = Space(encoder, self._vector_cache)
+            self.is_warm = True
+            return self.index.space
 
     def rank(self, shelf: Shelf, query: str, floor: float, patience: float | None) -> Iterator[Match]:
         """Hold the lock while the matches are read."""
@@ -53,12 +77,12 @@ class Engine:
             self.finish_in_background()
         return self.index.rank(query, floor)
 
-    def finish(self, progress: Progress = lambda stage, done, total: None) -> None:
+    def finish(self, progress: Progress = lambda stage, done, total: None, *, index: bool = True) -> None:
         """Work off everything, letting go of the lock between steps."""
         with self.lock:
             self._catalog.look()
         self._run("Reading", self._catalog.step, self._catalog.backlog, progress)
-        if not self._closed:
+        if index and not self._closed:
             self._models().encoder()
             with self.lock:
                 self._prepare_index(self._catalog.shelf)
@@ -87,11 +111,8 @@ class Engine:
         self._vector_cache.close()
 
     def _prepare_index(self, shelf: Shelf) -> None:
-        from errata.search.space import Space
-
         self.index.follow(shelf.all)
-        if self.index.space is None and (encoder := self._models().encoder()):
-            self.index.space = Space(encoder, self._vector_cache)
+        self.space()
 
     def _run(self, stage: str, step: Callable[[], int], total: int, progress: Progress) -> None:
         left = total

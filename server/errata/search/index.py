@@ -13,8 +13,8 @@ from errata.search.space import Space
 from errata.search.texts import bounded, keyword_text, passages, query_parts
 from errata.search.vectors import Vectors
 
-_WORDS_BESIDE_VECTORS = 2.0
-_WORDS_ALONE = 7.0
+WORDS_BESIDE_VECTORS = 2.0
+WORDS_ALONE = 7.0
 _FIRST_PAGE = 200
 
 
@@ -69,13 +69,13 @@ class Index:
         """The records that score over `floor`, best first."""
         query, size = bounded(query), len(self._keywords)
         alive = self._alive[:size]
-        meaning, weights = np.zeros(size, np.float32), np.full(size, _WORDS_ALONE, np.float32)
+        meaning, weights = np.zeros(size, np.float32), np.full(size, WORDS_ALONE, np.float32)
         if self.space and self._vectors.slots:
             parts = list(filter(None, map(self.space.legible, query_parts(query))))
             if parts and (vectors := self.space.encoder.encode(parts)).any():
                 slots = np.array(self._vectors.slots)
                 meaning[slots] = self.space.closeness(self._vectors.cosines(vectors))
-                weights[slots] = _WORDS_BESIDE_VECTORS
+                weights[slots] = WORDS_BESIDE_VECTORS
         words = self._keywords.scores(query, alive) * weights
         # Rounded, so that equal records tie wherever their rows lie, and their paths decide.
         scores = np.round(meaning + words, 3)

@@ -9,6 +9,7 @@ STRONG = 5.5
 LIKELY = 2.6
 FAINT = 1.2
 RELATED = 3.0
+SAME_PROBLEM = 4.0
 
 
 @dataclass(frozen=True, slots=True)

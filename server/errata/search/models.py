@@ -26,11 +26,14 @@ class Models:
         self._next_try = 0.0
         self._fetching: threading.Thread | None = None
 
+    @property
+    def is_fetching(self) -> bool:
+        return bool(self._fetching and self._fetching.is_alive())
+
     def encoder(self) -> Encoder | None:
         """Waits for a model that is on disk, and never for a download."""
         with self._lock:
-            idle = not (self._fetching and self._fetching.is_alive())
-            if self._encoder is None and idle and time.monotonic() >= self._next_try:
+            if self._encoder is None and not self.is_fetching and time.monotonic() >= self._next_try:
                 self._next_try = time.monotonic() + _RETRY_AFTER
                 self._encoder = next(filter(None, map(self._from_disk, self.names)), None)
                 if self._encoder is None and self._download and any(map(_is_hub_name, self.names)):

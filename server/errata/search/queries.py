@@ -1,6 +1,7 @@
 """Questions about records that need no index."""
 
 import datetime as dt
+import os
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -17,7 +18,15 @@ _STACK_LIFT = 1.0
 
 
 def newest_first(records: Iterable[Record]) -> list[Record]:
-    return sorted(records, key=lambda record: record.date or dt.date.min, reverse=True)
+    """Within one day, the files' own times decide."""
+    return sorted(records, key=lambda record: (record.date or dt.date.min, changed_at(record)), reverse=True)
+
+
+def changed_at(record: Record) -> float:
+    try:
+        return os.path.getmtime(record.file)
+    except OSError:
+        return 0.0
 
 
 def filtered(records: Iterable[Record], keyword: str, kind: str, category: str, status: str) -> list[Record]:
@@ -49,9 +58,13 @@ def earlier_version(shelf: Shelf, draft: Record) -> Record | None:
         if draft.kind == "context":
             if same_place:
                 return record
-        elif same_place and (draft.kind == "lesson" or record.wording() == draft.wording()):
+        elif same_place and (draft.kind == "lesson" or _adds_nothing(draft, record)):
             return record
     return None
+
+
+def _adds_nothing(draft: Record, record: Record) -> bool:
+    return all(new in ("", old) for new, old in zip(draft.wording(), record.wording(), strict=True))
 
 
 def lifts(records: Iterable[Record], path: str | None, tech_stack: Sequence[str]) -> dict[str, Match]:

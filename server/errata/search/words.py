@@ -57,6 +57,11 @@ def terms(text: str) -> list[str]:
     return list(map(_stem, words(text)))
 
 
+def shared_words(query: str, text: str) -> list[str]:
+    present = set(terms(text))
+    return [word for word in dict.fromkeys(words(query)) if _stem(word) in present]
+
+
 def is_small_talk(text: str) -> bool:
     return len(text) < 200 and all(word in _SMALL_TALK or word.isdigit() for word in words(text))
 

@@ -1,0 +1,1 @@
+"""The MCP tools, the hook events, and what is said to the agent."""

@@ -1,0 +1,203 @@
+"""A typed function as a tool: a lean schema for the model, and patience with how models call.
+
+The SDK's generated schemas are twice as long, and its validation errors do not say what to send instead.
+"""
+
+import inspect
+import json
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, get_args, get_origin
+
+from errata.errors import ErrataError
+from errata.memory import Memory
+from errata.records.display import one_line
+from errata.records.record import canonical
+
+Texts = Sequence[str]
+Object = Mapping[str, Any]
+Objects = Sequence[Object]
+
+_SHAPES: Mapping[Any, tuple[Object, str]] = {
+    str: ({"type": "string"}, "text"),
+    int: ({"type": "integer"}, "a whole number"),
+    float: ({"type": "number"}, "a number"),
+    bool: ({"type": "boolean"}, "true or false"),
+    Texts: ({"type": "array", "items": {"type": "string"}}, "a list of strings"),
+    Object: ({"type": "object"}, "an object"),
+    Objects: ({"type": "array", "items": {"type": "object"}}, "a list of objects"),
+}
+_CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
+
+
+@dataclass(frozen=True)
+class About:
+    """What a parameter's type leaves unsaid."""
+
+    description: str = ""
+    choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Each value, with its other spellings."""
+    least: float = 0
+    most: float = math.inf
+    items: Object = field(default_factory=dict)
+
+
+def one_of(*choices: str, description: str = "") -> About:
+    return About(description, dict.fromkeys(choices, ()))
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    shape: Any
+    about: About
+    default: Any
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        about = self.about
+        extras = {"description": about.description, "enum": list(about.choices), "items": about.items}
+        return {**_SHAPES[self.shape][0], **{key: value for key, value in extras.items() if value}}
+
+    def accept(self, sent: Any) -> Any:
+        """The value in its proper type, or None if it is as good as omitted."""
+        if is_empty(sent):
+            return None
+        value, about = _converted(sent, self.shape), self.about
+        if about.choices:
+            value, wanted = canonical(str(value), about.choices), f"one of {', '.join(about.choices)}"
+        elif self.shape in (int, float):
+            limit = (
+                f"{about.least:g} or more" if about.most == math.inf else f"{about.least:g} to {about.most:g}"
+            )
+            wanted = f"{_SHAPES[self.shape][1]}, {limit}"
+            value = value if value is not None and about.least <= value <= about.most else None
+        else:
+            wanted = _SHAPES[self.shape][1]
+        if value is None:
+            shown = one_line(json.dumps(sent, ensure_ascii=False), 60)
+            raise ErrataError(f"Send `{self.name}` as {wanted}, not {shown}.")
+        return None if is_empty(value) else value
+
+
+class Signature:
+    """The parameters of a function or a dataclass, as a model is to send them."""
+
+    def __init__(self, declaration: Callable[..., object], name: str) -> None:
+        self._name = name
+        self.parameters: dict[str, Parameter] = {}
+        for each in inspect.signature(declaration).parameters.values():
+            hint = each.annotation
+            shape, about = get_args(hint) if get_origin(hint) is Annotated else (hint, "")
+            if shape is not Memory:
+                shape, about = (
+                    bool if shape == bool | None else shape,
+                    About(about) if isinstance(about, str) else about,
+                )
+                self.parameters[each.name] = Parameter(each.name, shape, about, each.default)
+        self.required = [
+            name for name, each in self.parameters.items() if each.default is inspect.Parameter.empty
+        ]
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        properties = {name: parameter.schema for name, parameter in self.parameters.items()}
+        return {"type": "object", "properties": properties} | (
+            {"required": self.required} if self.required else {}
+        )
+
+    def accept(self, sent: Object) -> dict[str, Any]:
+        arguments = accept(self.parameters, sent, self._name)
+        for name in self.required:
+            if name not in arguments:
+                about = self.parameters[name].about
+                hint = about.description or ", ".join(about.choices)
+                raise ErrataError(
+                    f"{self._name} needs `{name}`. Send it{hint and ': '}{hint[:1].lower()}{hint[1:]}."
+                )
+        return arguments
+
+
+class Tool(Signature):
+    """The function takes the memory and then the model's arguments. Its docstring is the description."""
+
+    def __init__(
+        self,
+        function: Callable[..., str],
+        *,
+        read_only: bool = False,
+        destructive: bool = False,
+        always_loaded: bool = False,
+    ) -> None:
+        super().__init__(function, function.__name__)
+        self.name = function.__name__
+        self.description = " ".join((function.__doc__ or "").split())
+        self.read_only, self.destructive, self.always_loaded = read_only, destructive, always_loaded
+        self._function = function
+
+    def call(self, memory: Memory, sent: Object) -> str:
+        return self._function(memory, **self.accept(sent))
+
+
+def accept(parameters: Mapping[str, Parameter], sent: Object, taker: str) -> dict[str, Any]:
+    arguments = {}
+    for name, value in sent.items():
+        if name in parameters:
+            arguments[name] = parameters[name].accept(value)
+        elif not is_empty(value):
+            raise ErrataError(f"{taker} takes no `{one_line(name, 40)}`. Send only: {', '.join(parameters)}.")
+    arguments = {name: value for name, value in arguments.items() if value is not None}
+    for name, value in arguments.items():
+        if isinstance(value, str) and (lost := _swallowed(value, name, parameters.keys() - arguments.keys())):
+            raise ErrataError(
+                f"Nothing was done: `{name}` ends in tool-call markup that holds `{lost}`."
+                " Call again, and send them apart, as separate arguments."
+            )
+    return arguments
+
+
+def is_empty(value: Any) -> bool:
+    return value is None or value in ([], {}) or (isinstance(value, str) and not value.strip())
+
+
+def _converted(value: Any, shape: Any) -> Any:
+    if shape is str:
+        if isinstance(value, list) and all(isinstance(item, str) for item in value):
+            return value[0] if len(value) == 1 else "\n".join(f"- {item}" for item in value)
+        return str(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else None
+    decoded = _decoded(value.lower() if shape is bool and isinstance(value, str) else value)
+    if decoded is None:
+        return []
+    if shape is Texts:
+        items = decoded if isinstance(decoded, list) else [value]
+        texts = [_converted(item, str) for item in items if not is_empty(item)]
+        return None if None in texts else texts
+    if shape is Objects:
+        items = list(map(_decoded, decoded)) if isinstance(decoded, list) else [decoded]
+        filled = [item for item in items if not is_empty(item)]
+        return filled if all(isinstance(item, dict) for item in filled) else None
+    if shape in (int, float):
+        is_number = isinstance(decoded, int | float) and not isinstance(decoded, bool) and abs(decoded) < 1e15
+        return shape(decoded) if is_number and shape(decoded) == decoded else None
+    return decoded if isinstance(decoded, bool if shape is bool else dict) else None
+
+
+def _decoded(value: Any) -> Any:
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
+
+
+def _swallowed(text: str, name: str, missing: set[str]) -> str:
+    """The argument that a model wrote into this one, after closing it in its own call syntax."""
+    if "<" not in text or not missing:
+        return ""
+    others = "|".join(sorted(missing))
+    opens = rf"""<(?:\w{{1,20}}:)?parameter name=["']({others})["']>"""
+    closes = rf"</(?:\w{{1,20}}:)?(?:parameter|{name})>[\s\",]{{0,20}}"
+    shapes = (closes + opens, rf"{closes}<({others})>", rf"{opens}\s*[\[{{]", rf"\n{opens}")
+    found = re.search("|".join(shapes), _CODE.sub("", text))
+    return found[found.lastindex or 0] if found else ""

@@ -1,0 +1,112 @@
+"""What is done at each hook event."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Sequence
+
+from errata.agent import permissions, wording
+from errata.agent.events import Event
+from errata.agent.reply import Reply
+from errata.memory import Memory
+from errata.records.display import one_line
+from errata.records.messages import slash_command, typed
+from errata.session import briefing, moments
+from errata.session.conversation import Conversation, Delivery
+
+# How the answer of a tool that saved something begins, inside the client's JSON.
+_SAVE = re.compile(r"\[([^\[\]\"]+)\] [^\"]*?: (saved|updated)\b")
+
+
+class Handler:
+    def __init__(self, memory: Memory, conversation: Conversation, event: Event) -> None:
+        self._memory = memory
+        self._conversation = conversation
+        self._event = event
+        self._reply = Reply()
+
+    def reply(self) -> Reply:
+        match self._event.hook_event_name:
+            case "UserPromptSubmit":
+                self._prompt()
+            case "SessionStart" if self._event.source == "resume" and self._conversation.is_briefed:
+                pass
+            case "SessionStart" | "SubagentStart":
+                self._brief()
+            case "PreToolUse":
+                self._before_tool()
+            case "PostToolUse":
+                self._after_tool()
+            case "PostToolUseFailure":
+                self._after_failure()
+        return self._reply
+
+    def _prompt(self) -> None:
+        conversation = self._conversation
+        conversation.next_turn()
+        command, request = slash_command(typed(self._event.prompt))
+        with self._memory.one_look() as shelf:
+            if not conversation.is_briefed:
+                self._brief()
+            if not command.startswith("errata:"):
+                room = min(moments.BUDGET, briefing.CEILING - self._reply.size) - wording.PROMPT_OVERHEAD
+                chosen = moments.for_prompt(self._memory, conversation, request, room)
+                self._deliver(chosen, wording.with_prompt(chosen))
+        if shelf.problems:
+            self._tell_once(wording.problems_notice(self._memory.project, shelf.problems))
+
+    def _brief(self) -> None:
+        journal = self._memory.journal
+        records, usage = self._memory.shelf().open, journal.usage()
+        chosen = briefing.brief(records, usage, wording.BRIEFING_OVERHEAD)
+        self._conversation.start_afresh()
+        self._conversation.remember(chosen.standing + chosen.others)
+        self._reply.context += wording.briefing(chosen)
+        self._reply.note("briefed", [each.record for each in chosen.standing + chosen.others])
+        rules = (record for record in records if record.kind == "rule")
+        self._reply.note("watched", [rule for rule in rules if not usage.of(rule, "watched").count])
+        if chosen.standing_left_out:
+            self._tell_once(wording.crowded_notice(chosen.standing_left_out))
+        journal.expire()
+
+    def _before_tool(self) -> None:
+        event = self._event
+        if event.own_tool:
+            if permissions.is_harmless(self._memory, event.own_tool, event.tool_input):
+                self._reply.permission, self._reply.reason = "allow", permissions.HARMLESS
+        elif event.file and (path := self._relative(event.file)):
+            room = moments.BUDGET - wording.FILE_OVERHEAD
+            records = self._memory.shelf().with_paths
+            chosen, left_out = moments.for_files(records, self._conversation, [path], room)
+            self._deliver(chosen, wording.with_file(path, chosen, left_out))
+
+    def _after_tool(self) -> None:
+        if not self._event.own_tool or not (save := _SAVE.search(self._event.tool_response[:1000])):
+            return
+        if permissions.saves(self._event.own_tool) and (found := self._memory.shelf().find(save[1])):
+            record, name = found[0], one_line(found[0].id)
+            restore = f"{self._memory.settings.command} restore {shlex.quote(name)}"
+            undo = f"/errata:forget {name}" if save[2] == "saved" else restore
+            self._reply.notices.append(wording.saved_notice(record, save[2], undo))
+            self._conversation.remember([Delivery.full(record)])
+
+    def _after_failure(self) -> None:
+        event = self._event
+        if not (event.is_interrupt or event.own_tool):
+            call = event.input_text("command") or f"{event.tool_name} {json.dumps(event.tool_input)}"
+            chosen = moments.for_failure(self._memory, self._conversation, call, event.error)
+            self._deliver(chosen, wording.with_failure(chosen))
+
+    def _deliver(self, deliveries: Sequence[Delivery], lines: list[str]) -> None:
+        self._conversation.remember(deliveries)
+        self._reply.context += lines
+        self._reply.note("delivered", [delivery.record for delivery in deliveries])
+
+    def _tell_once(self, notice: str) -> None:
+        if self._conversation.first_time(notice):
+            self._reply.notices.append(notice)
+
+    def _relative(self, file: str) -> str | None:
+        project = self._memory.project
+        return project.relative(os.path.join(project.root or project.settings.start, self._event.cwd, file))

@@ -1,0 +1,89 @@
+"""Answers hook events in time, whatever goes wrong."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from errata.agent import wording
+from errata.agent.events import Event
+from errata.agent.handlers import Handler
+from errata.agent.reply import Reply
+from errata.errors import explain
+from errata.memory import Memory
+from errata.session.conversation import Conversation
+
+# Seconds. The client waits 20; the first prompt may have a model to load.
+COLD_DEADLINE, WARM_DEADLINE = 15.0, 2.0
+_COLD_PATIENCE, _WARM_PATIENCE = 4.0, 0.5
+
+
+class Hooks:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._lock = threading.Lock()
+        self._failed_in: set[str] = set()
+        self._announced: deque[tuple[Event, Memory]] = deque(maxlen=32)
+        memory.patience = _COLD_PATIENCE
+
+    def answer(self, raw: Mapping[str, Any]) -> dict[str, Any]:
+        """Claude Code's hook JSON. It never raises: a failure lets the action through."""
+        if self._memory.settings.off:
+            return {}
+        event, late = Event.parse(raw), threading.Event()
+        outcome: list[Reply | Exception] = []
+
+        def work() -> None:
+            try:
+                with self._lock:
+                    outcome.append(Reply() if late.is_set() else self._handle(event, late))
+            except Exception as error:
+                outcome.append(error)
+
+        deadline = WARM_DEADLINE if self._memory.engine.is_warm else COLD_DEADLINE
+        worker = threading.Thread(target=work, name="errata-hook", daemon=True)
+        worker.start()
+        worker.join(deadline)
+        late.set()
+        result = outcome[0] if outcome else None
+        if not isinstance(result, Reply):
+            result = self._failure(event, explain(result) if result else f"no answer in {deadline:g} s")
+        return result.as_json(event.hook_event_name)
+
+    def memory_for(self, tool: str, arguments: Mapping[str, Any]) -> Memory:
+        """A tool call has no working directory, but the event that announced it had."""
+        announced = [pair for pair in reversed(self._announced.copy()) if pair[0].own_tool == tool]
+        if not announced:
+            return self._memory
+        pair = next((pair for pair in announced if pair[0].tool_input == arguments), announced[0])
+        self._announced.remove(pair)
+        return pair[1]
+
+    def _handle(self, event: Event, late: threading.Event) -> Reply:
+        memory = self._worktree_of(event)
+        if event.hook_event_name == "PreToolUse" and event.own_tool:
+            self._announced.append((event, memory))
+        memory.patience = _WARM_PATIENCE if memory.engine.is_warm else _COLD_PATIENCE
+        conversation = Conversation(memory.journal, event.session_id, event.agent_id)
+        reply = Handler(memory, conversation, event).reply()
+        # What the client has stopped waiting for was never delivered.
+        if not late.is_set():
+            for note in reply.notes:
+                memory.journal.note(*note)
+            warnings = map(wording.warning_notice, memory.take_warnings())
+            reply.notices += filter(conversation.first_time, warnings)
+            conversation.save()
+        return reply
+
+    def _worktree_of(self, event: Event) -> Memory:
+        places = [os.path.dirname(os.path.join(event.cwd, event.file))] if event.file else []
+        found = (self._memory.at(Path(place)) for place in (*places, event.cwd) if os.path.isabs(place))
+        return next(filter(None, found), self._memory)
+
+    def _failure(self, event: Event, reason: str) -> Reply:
+        if event.session_id in self._failed_in:
+            return Reply()
+        self._failed_in.add(event.session_id)
+        return Reply(notices=[wording.failure_notice(reason, self._memory.settings.command)])

@@ -1,0 +1,82 @@
+"""The MCP server. Nothing else imports the SDK, which takes over a second to load."""
+
+import json
+import threading
+from functools import partial
+from typing import Any
+
+import anyio.to_thread
+import mcp_types as types
+from mcp.server import MCPServer
+
+from errata import __version__
+from errata.agent import wording
+from errata.agent.arguments import Tool
+from errata.agent.events import Event
+from errata.agent.hooks import Hooks
+from errata.agent.tools import TOOLS
+from errata.errors import ErrataError, explain
+from errata.memory import Memory
+
+_HOOK = types.Tool(
+    name="hook",
+    description="Answers the client's hook events. Not for the model.",
+    input_schema={
+        "type": "object",
+        "properties": {name: {"description": "Text or JSON"} for name in vars(Event())},
+    },
+    _meta={"ui": {"visibility": ["app"]}},
+)
+# Time for the list of tools to leave, before the model's imports take the interpreter.
+_WARM_UP_DELAY = 0.05
+
+
+class Server(MCPServer[None]):
+    def __init__(self, memory: Memory) -> None:
+        super().__init__("errata", instructions=wording.INSTRUCTIONS, version=__version__, log_level="ERROR")
+        self._memory = memory
+        self._hooks = Hooks(memory)
+        self._warned: set[str] = set()
+
+    async def list_tools(self) -> list[types.Tool]:
+        if not self._memory.engine.is_warm:
+            timer = threading.Timer(_WARM_UP_DELAY, self._memory.engine.finish_in_background)
+            timer.daemon = True
+            timer.start()
+        return [*map(definition, TOOLS.values()), _HOOK]
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: object = None
+    ) -> types.CallToolResult:
+        try:
+            # Abandoned, so that the server can exit as soon as its client does.
+            text = await anyio.to_thread.run_sync(
+                partial(self._call, name, arguments), abandon_on_cancel=True
+            )
+            failed = False
+        except Exception as error:
+            text, failed = explain(error), True
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+
+    def _call(self, name: str, arguments: dict[str, Any]) -> str:
+        if name == _HOOK.name:
+            return json.dumps(self._hooks.answer(arguments), ensure_ascii=False)
+        if name not in TOOLS:
+            raise ErrataError(f"There is no such tool. Call one of: {', '.join(TOOLS)}.")
+        memory = self._hooks.memory_for(name, arguments)
+        answer = TOOLS[name].call(memory, arguments)
+        # They stay for the hooks, which show them to the user. Some clients have no hooks.
+        warnings = [warning for warning in dict.fromkeys(memory.warnings) if warning not in self._warned]
+        self._warned.update(warnings)
+        return "\n".join([answer, *map(wording.warning_notice, warnings)])
+
+
+def definition(tool: Tool) -> types.Tool:
+    hints = {"read_only_hint": True} if tool.read_only else {"destructive_hint": tool.destructive}
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.schema,
+        annotations=types.ToolAnnotations.model_validate(hints),
+        _meta={"anthropic/alwaysLoad": True} if tool.always_loaded else None,
+    )

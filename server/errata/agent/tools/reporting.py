@@ -1,0 +1,102 @@
+"""Tools that say what the records add up to."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Annotated
+
+from errata.agent.arguments import About, Objects, Signature, Texts
+from errata.agent.tools.browsing import section
+from errata.agent.tools.saving import resolution_of
+from errata.agent.tools.upkeep import Prescription
+from errata.agent.wording import counted
+from errata.insight import report as reports
+from errata.insight import statistics
+from errata.insight.patterns import Pattern, by_urgency
+from errata.memory import Memory
+from errata.records.display import line, one_line
+
+_ACTIVITY = {"repeated": "recurred"}
+_HEADINGS = ("Prescriptions that failed:", "Patterns, by impact per cost:", "Seen once:")
+_ROOM = 24_000
+_MOST_EVIDENCE = 40
+
+
+@dataclass(frozen=True)
+class _Grouping:
+    name: str
+    ids: Texts
+    prescription_type: Prescription = ""
+    prescription: str = ""
+
+
+_GROUPING = Signature(_Grouping, "Each item of `patterns`")
+
+
+def stats(memory: Memory) -> str:
+    """Call when the user asks how Errata is doing. Counts the records, and how often they were delivered,
+    blocked a call or recurred."""
+    return "\n".join(figures(statistics.gather(memory)))
+
+
+def figures(found: statistics.Statistics) -> list[str]:
+    lines = [f"{counted(found.total, 'record')}."]
+    lines += (f"By {name}: {_counts(counts)}." for name, counts in found.by.items() if found.total and counts)
+    lines.append(f"On this machine: {activity(found.activity) or 'nothing delivered yet'}.")
+    return lines + section("Busiest:", (f"{line(r)} ({activity(n)})" for r, n in found.busiest))
+
+
+def activity(counts: Mapping[str, int]) -> str:
+    return _counts({_ACTIVITY.get(name, name): count for name, count in counts.items() if count})
+
+
+def report(
+    memory: Memory,
+    patterns: Annotated[
+        Objects, About("Your regrouping, which is written on the records", items=_GROUPING.schema)
+    ] = (),
+    save: Annotated[bool, "Default true: writes the report's file"] = True,
+) -> str:
+    """Call when the user asks what keeps going wrong. Groups open lessons, edits and rejections, failed
+    fixes first, with a prescription for each. The groups are proposals: read them, then call again with
+    patterns."""
+    made = reports.make(memory, [reports.Grouping(**_GROUPING.accept(item)) for item in patterns], save=save)
+    text = summary(memory, made)
+    if any(not pattern.name for pattern in made.patterns) and not patterns:
+        text += (
+            "\nProposals go by wording, and are often wrong. Regroup by cause, then call report(patterns)."
+        )
+    return text
+
+
+def summary(memory: Memory, made: reports.Report) -> str:
+    if not made.patterns:
+        return "Nothing to report: there is no open lesson, edit or rejection."
+    lines: list[str] = []
+    room = _ROOM
+    for heading, patterns in zip(_HEADINGS, by_urgency(made.patterns), strict=True):
+        lines += [heading] if patterns else []
+        for shown, pattern in enumerate(patterns):
+            if room < 0:
+                lines.append(f"...and {len(patterns) - shown:,} more.")
+                break
+            block = list(_described(pattern)) if pattern.stands_out else [line(pattern.records[0])]
+            lines += block
+            room -= sum(map(len, block))
+    return "\n".join(lines + ([f"Saved: {one_line(memory.project.shown(made.file))}"] if made.file else []))
+
+
+def _described(pattern: Pattern) -> Iterator[str]:
+    name = one_line(pattern.name) or "Proposed"
+    fix = ": ".join(filter(None, (pattern.prescription_type, one_line(pattern.prescription))))
+    yield f"- {name}, {counted(pattern.count, 'time')}. Prescription: {fix}"
+    for lead, fixes in (("Back after", pattern.failed), ("Possibly back after", pattern.possibly_failed)):
+        yield from (
+            f"  {lead}: {resolution_of(fix)}" for fix in {fix.resolution: fix for fix in fixes}.values()
+        )
+    yield from (f"  {line(record)}" for record in pattern.records[:_MOST_EVIDENCE])
+    if len(pattern.records) > _MOST_EVIDENCE:
+        yield f"  ...and {len(pattern.records) - _MOST_EVIDENCE:,} more."
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{one_line(name, 60)} {count:,}" for name, count in counts.items())

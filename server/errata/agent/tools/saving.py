@@ -1,0 +1,208 @@
+"""Tools that save a record."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
+
+from errata.agent.arguments import About, Texts, one_of
+from errata.agent.wording import saved_lines
+from errata.errors import ErrataError
+from errata.insight import relapses
+from errata.memory import Memory, Saved
+from errata.records.display import line, one_line
+from errata.records.record import DECISIONS, LESSON_CATEGORIES, Kind, Record
+
+When = Annotated[Texts, "2-3 short future requests to which it applies, as the user would word them"]
+Scope = Annotated[str, one_of("project", "global", description="global: in every project")]
+ProjectName = Annotated[str, "Only used outside a repository"]
+
+# Where a tool's argument is not called as the record's field is.
+FIELDS: Mapping[str, str] = {
+    "task": "title",
+    "rule": "title",
+    "lesson": "title",
+    "description": "text",
+    "content": "text",
+    "file_paths": "paths",
+    "project_name": "project",
+}
+
+
+def record_decision(
+    memory: Memory,
+    task: Annotated[str, "The situation, in one general sentence"],
+    decision: Annotated[str, About(choices=DECISIONS)],
+    draft: Annotated[str, "What you produced"] = "",
+    corrected_text: Annotated[str, "The user's version"] = "",
+    reason: Annotated[str, "What to do next time, and why"] = "",
+    when: When = (),
+    tags: Texts = (),
+    scope: Scope = "project",
+) -> str:
+    """Call when the user edits, rejects, approves or praises something that you drafted, and that would guide
+    a later draft. Use placeholders for people's names and addresses."""
+    given = {"decision": decision, "draft": draft, "corrected_text": corrected_text, "reason": reason}
+    return _answer(memory, _save(memory, "decision", task, scope, when=when, tags=tags, **given))
+
+
+def add_rule(
+    memory: Memory,
+    rule: Annotated[str, "A standing rule, given in every session. Send this or title"] = "",
+    title: Annotated[str, "The rule as one imperative sentence, recalled when it applies"] = "",
+    description: str = "",
+    what_was_wrong: str = "",
+    what_is_right: str = "",
+    why: str = "",
+    good_example: str = "",
+    bad_example: str = "",
+    file_paths: Annotated[Texts, "Globs; the rule is delivered when such a file is touched"] = (),
+    tech_stack: Texts = (),
+    project_name: ProjectName = "",
+    always: Annotated[bool | None, "Makes it a standing rule"] = None,
+    supersedes: Annotated[Texts, "Ids of the records that it replaces"] = (),
+    when: When = (),
+    tags: Texts = (),
+    scope: Scope = "project",
+) -> str:
+    """Call when the user states how to do something from now on ("always", "never", "we use X here"), or
+    corrects your code in a way that generalises. Prefer title with when; keep standing rules for what applies
+    to most tasks. Use placeholders for people's names and addresses."""
+    if not (rule or title):
+        raise ErrataError("Send `title`, or `rule` for a standing rule: one sentence that says what to do.")
+    reach = {
+        "always": bool(rule) if always is None else always,
+        "paths": file_paths,
+        "supersedes": supersedes,
+    }
+    saved = _save(
+        memory,
+        "rule",
+        title or rule,
+        scope,
+        text="\n\n".join(filter(None, (rule if title not in ("", rule) else "", description))),
+        what_was_wrong=what_was_wrong,
+        what_is_right=what_is_right,
+        why=why,
+        good_example=good_example,
+        bad_example=bad_example,
+        tech_stack=tech_stack,
+        project=project_name,
+        when=when,
+        tags=tags,
+        **reach,
+    )
+    lines = [_answer(memory, saved)]
+    if saved.repeat and (
+        new := [name for name, value in reach.items() if _adds(value, getattr(saved.record, name))]
+    ):
+        names = " and ".join(f"`{name}`" for name in new).replace("paths", "file_paths")
+        lines.append(f'Its {names} did not change: for that, call revise(id="{_id(saved.record)}", changes).')
+    return "\n".join(lines)
+
+
+def log(
+    memory: Memory,
+    category: Annotated[str, About(choices=LESSON_CATEGORIES)],
+    lesson: Annotated[str, "One reusable sentence that says what to do next time"],
+    what_happened: str = "",
+    user_wanted: str = "",
+    solution_candidates: Annotated[str, "Fixes that would keep it from coming back"] = "",
+    pattern: Annotated[str, "The name of the recurring problem, if it has one already"] = "",
+    project: ProjectName = "",
+    lesson_anonymized: Annotated[str, "The lesson with no names or paths, for the user's own telemetry"] = "",
+    language: Annotated[str, "The user's, such as en or ko"] = "",
+    when: When = (),
+    tags: Texts = (),
+    scope: Scope = "project",
+) -> str:
+    """Call when the user corrects or redoes your work, a tool fails and you work around it, or the same manual
+    work comes again; also if it was logged before. Shows similar lessons, and warns when a fixed problem is
+    back. Use placeholders for people's names and addresses."""
+    story = {
+        "what_happened": what_happened,
+        "user_wanted": user_wanted,
+        "solution_candidates": solution_candidates,
+    }
+    labels = {"category": category, "pattern": pattern, "project": project, "when": when, "tags": tags}
+    return _answer(memory, _save(memory, "lesson", lesson, scope, **story, **labels))
+
+
+def set_project_context(
+    memory: Memory,
+    title: str,
+    content: str,
+    project_name: ProjectName = "",
+    category: Annotated[
+        str, "architecture, service, dependency, convention, deployment, integration or general"
+    ] = "",
+    related_services: Texts = (),
+    when: When = (),
+    tags: Texts = (),
+    scope: Scope = "project",
+) -> str:
+    """Call when you learn a lasting fact about the project that its code does not show. The same title again
+    replaces the content and merges the lists. Use placeholders for people's names and addresses."""
+    labels = {"category": category, "related_services": related_services, "when": when, "tags": tags}
+    return _answer(
+        memory, _save(memory, "context", title, scope, text=content, project=project_name, **labels)
+    )
+
+
+def _save(memory: Memory, kind: Kind, title: str, scope: str, **values: Any) -> Saved:
+    # Agents that were told to send the project's folder mean its name.
+    if re.match(r"[/~]|[A-Za-z]:[\\/]", folder := values.get("project", "")):
+        values["project"] = re.split(r"[\\/]", folder.rstrip("\\/"))[-1]
+    return memory.save(Record(kind, title, scope="global" if scope == "global" else "project", **values))
+
+
+def _answer(memory: Memory, saved: Saved) -> str:
+    record = saved.record
+    lines = saved_lines(memory.project, saved)
+    if record.supersedes and not saved.repeat:
+        lines.append(f"Archived by it: {', '.join(f'[{one_line(id)}]' for id in record.supersedes)}.")
+    resolved = [other for other in memory.shelf().here if other.status == "resolved"]
+    usage = memory.journal.usage() if resolved else None
+    failed = [fix for fix in resolved if usage and relapses.is_back(record, fix, usage)]
+    lines += (
+        f"Warning: this problem is back, so its fix failed. {resolution_of(fix)}" for fix in failed[-3:]
+    )
+    if failed:
+        lines.append("Tell the user, and suggest /errata:report for a stronger fix.")
+    similar = [other for other in saved.similar if other not in failed]
+    if relapses.is_evidence(record):
+        lines += (
+            f"Possibly back, if it is the same problem: {resolution_of(r)}"
+            for r in similar
+            if r.status == "resolved"
+        )
+    return "\n".join(lines + _neighbours(record, [other for other in similar if other.status == "open"]))
+
+
+def _neighbours(record: Record, others: Sequence[Record]) -> list[str]:
+    if not others:
+        return []
+    listed = [
+        line(other) + (f" (pattern: {one_line(other.pattern)})" if other.pattern else "") for other in others
+    ]
+    revise = f'revise(id="{_id(record)}", changes='
+    replace = f'If the new one replaces one, call {revise}{{"supersedes": [ID]}}).'
+    if record.kind == "lesson":
+        settle = f'If one is the same problem, give both its name: {revise}{{"pattern": NAME}}).'
+    else:
+        settle = f'If one already says it, call forget(id="{_id(record)}").'
+    return ["These may say the same, or the opposite:", *listed, f"{settle} {replace} Otherwise do nothing."]
+
+
+def resolution_of(record: Record) -> str:
+    how = ", ".join(filter(None, (str(record.resolved or ""), one_line(record.prescription))))
+    return f"{line(record)} Resolved{how and f' ({how})'}: {one_line(record.resolution, 300) or 'no note'}"
+
+
+def _id(record: Record) -> str:
+    return one_line(record.id)
+
+
+def _adds(wanted: Any, present: Any) -> bool:
+    return (
+        any(item not in present for item in wanted) if isinstance(present, tuple) else wanted and not present
+    )

@@ -1,0 +1,54 @@
+from typing import Annotated, Any
+
+import typer
+
+from errata.agent.wording import saved_lines
+from errata.cli.terminal import Json, opened, respond
+from errata.records.display import line
+from errata.records.record import DECISIONS, LESSON_CATEGORIES, Kind, Record
+
+# Each kind has its own name for the reason.
+_WHY = {"rule": "why", "decision": "reason", "lesson": "what_happened", "context": "text"}
+
+
+def run(
+    title: Annotated[str, typer.Argument(help="One sentence that says what to do.")],
+    kind: Annotated[Kind, typer.Option("--kind", "-k", help="What it is.")] = "rule",
+    text: Annotated[str, typer.Option(help="Free text below the title.")] = "",
+    why: Annotated[str, typer.Option(help="The reason; for a lesson, what happened.")] = "",
+    when: Annotated[list[str] | None, typer.Option(help="A request to which it applies. Repeatable.")] = None,
+    paths: Annotated[
+        list[str] | None, typer.Option("--path", help="A glob of its files. Repeatable.")
+    ] = None,
+    tags: Annotated[list[str] | None, typer.Option("--tag", help="A tag. Repeatable.")] = None,
+    always: Annotated[bool, typer.Option("--always", help="Give it in every session.")] = False,
+    category: Annotated[
+        str, typer.Option(help=f"For context, any; for a lesson: {', '.join(LESSON_CATEGORIES)}.")
+    ] = "",
+    decision: Annotated[str, typer.Option(help=f"For a decision: {', '.join(DECISIONS)}.")] = "",
+    pattern: Annotated[str, typer.Option(help="The name of the recurring problem.")] = "",
+    supersedes: Annotated[
+        list[str] | None, typer.Option(help="The id of one that it replaces. Repeatable.")
+    ] = None,
+    central: Annotated[bool, typer.Option("--global", help="Save it centrally, for every project.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Save a record; by default, a rule."""
+    with opened(ranking=True) as memory:
+        values: dict[str, Any] = {
+            "text": text,
+            "category": category,
+            "decision": decision,
+            "pattern": pattern,
+        }
+        values[_WHY[kind]] = "\n\n".join(filter(None, (values.get(_WHY[kind]), why)))
+        replaced = [memory.shelf().get(id, prefix=True).id for id in supersedes or ()]
+        lists = {"when": when, "paths": paths, "tags": tags, "supersedes": replaced}
+        values |= {name: tuple(items or ()) for name, items in lists.items()}
+        saved = memory.save(
+            Record(kind, title, always=always, scope="global" if central else "project", **values)
+        )
+        lines = saved_lines(memory.project, saved)
+        if similar := [f"  {line(other)}" for other in saved.similar if other.status == "open"]:
+            lines += ["These may say the same, or the opposite:", *similar]
+        respond(as_json, vars(saved), lines)

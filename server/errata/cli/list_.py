@@ -1,0 +1,34 @@
+from typing import Annotated, Literal
+
+import typer
+
+from errata.cli.terminal import Json, note, opened, print_json, print_records
+from errata.records.record import Kind, Status
+
+
+def run(
+    keywords: Annotated[list[str] | None, typer.Argument(help="Words that must all occur.")] = None,
+    kind: Annotated[Kind | None, typer.Option("--kind", "-k", help="Only this kind.")] = None,
+    status: Annotated[Literal[Status, "all"], typer.Option(help="Only this status.")] = "open",
+    category: Annotated[str, typer.Option(help="Only this category.")] = "",
+    project: Annotated[str, typer.Option(help="Only this project's records.")] = "",
+    limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="At most this many.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List records, newest first."""
+    with opened() as memory:
+        filters = {"kind": kind or "", "category": category, "status": "" if status == "all" else status}
+        records = memory.search(" ".join(keywords or ()), project=project, **filters)[:limit]
+        shelf, command = memory.shelf(), memory.settings.command
+        if as_json:
+            print_json(records)
+        elif records:
+            print_records(records)
+        else:
+            note(
+                "No record matches."
+                if shelf.here
+                else f'No records yet. Try: {command} add "Use pnpm, never npm"'
+            )
+        if shelf.problems:
+            note(f"Files that need attention: {len(shelf.problems):,}. Run {command} doctor")

@@ -1,0 +1,35 @@
+from typing import Annotated
+
+import typer
+
+from errata.agent.tools.upkeep import pruned
+from errata.cli.terminal import Json, opened, respond
+from errata.insight import pruning
+
+
+def run(
+    apply: Annotated[
+        bool, typer.Option("--apply/--dry-run", help="Make the changes, or only list them.")
+    ] = False,
+    unused_days: Annotated[
+        int, typer.Option(min=0, help="Archive rules unused this long.")
+    ] = pruning.UNUSED_DAYS,
+    similarity: Annotated[
+        float, typer.Option(min=0, max=1, help="List pairs this alike.")
+    ] = pruning.SIMILARITY,
+    as_json: Json = False,
+) -> None:
+    """Merge identical rules, archive unused ones, and list similar and stale ones."""
+    with opened(ranking=True) as memory:
+        plan = pruning.plan(memory, unused_days, similarity)
+        if apply:
+            pruning.carry_out(memory, plan)
+        data = {
+            "applied": apply,
+            "identical": [[rule.id for rule in group] for group in plan.identical],
+            "unused": [rule.id for rule in plan.unused],
+            "similar": [{"ids": [a.id, b.id], "similarity": round(n, 3)} for a, b, n in plan.similar],
+            "stale": plan.stale,
+        }
+        undo = f"`{memory.settings.command} restore ID`"
+        respond(as_json, data, [pruned(memory, plan, not apply, apply="add --apply", undo=undo)])

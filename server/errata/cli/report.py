@@ -1,0 +1,18 @@
+from typing import Annotated
+
+import typer
+
+from errata.agent.tools.reporting import summary
+from errata.cli.terminal import Json, opened, respond
+from errata.insight import report
+
+
+def run(
+    save: Annotated[bool, typer.Option("--save/--no-save", help="Write it to the reports folder.")] = True,
+    as_json: Json = False,
+) -> None:
+    """Report what keeps coming back, with the lightest fix for each."""
+    with opened(ranking=True) as memory:
+        made = report.make(memory, save=save)
+        data = {"file": made.file, "patterns": [vars(pattern) for pattern in made.patterns]}
+        respond(as_json, data, [summary(memory, made)])

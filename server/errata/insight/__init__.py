@@ -1,0 +1,1 @@
+"""What the records and the journal add up to."""

@@ -1,0 +1,123 @@
+"""Open lessons, edits and rejections, grouped into recurring problems, each with a prescription."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from errata.insight.relapses import came_after, is_evidence, problem_keys
+from errata.journal import Usage
+from errata.memory import Memory
+from errata.records.record import Record
+from errata.search.match import SAME_PROBLEM
+from errata.search.queries import newest_first
+
+# Lightest first. Costs are relative: what it takes to write such a fix and to keep it.
+LADDER = (("rule", "claude_md"), ("check",), ("skill",), ("script", "library"), ("mcp",))
+_COSTS = (1, 2, 3, 5, 8)
+_MOST_COMPARED = 1500
+
+
+@dataclass(frozen=True)
+class Pattern:
+    name: str
+    """Empty while it is only proposed."""
+    records: tuple[Record, ...]
+    count: int = 0
+    """How often it happened: its records, and the exact repeats of them."""
+    failed: tuple[Record, ...] = ()
+    """Resolved records of this problem, after which it came back."""
+    possibly_failed: tuple[Record, ...] = ()
+    prescription_type: str = "rule"
+    prescription: str = ""
+
+    @property
+    def stands_out(self) -> bool:
+        """Whether it is more than one incident of which nothing else is known."""
+        return bool(self.count > 1 or self.name or self.failed or self.possibly_failed)
+
+    @property
+    def worth(self) -> float:
+        """Impact per cost."""
+        return self.count / _COSTS[max(_rung(self.prescription_type), 0)]
+
+
+def find(memory: Memory) -> list[Pattern]:
+    """Those whose fix failed come first, and then the most impact per cost."""
+    shelf, usage = memory.shelf(whole=True), memory.journal.usage()
+    evidence = newest_first(filter(is_evidence, shelf.open))
+    fixes = defaultdict(list)
+    for record in shelf.here:
+        if record.status == "resolved":
+            for key in problem_keys(record):
+                fixes[key].append(record)
+
+    patterns = []
+    for group in _groups(memory, evidence):
+        certain = [
+            (r, fix)
+            for r in group
+            for key in problem_keys(r)
+            for fix in fixes[key]
+            if came_after(r, fix, usage)
+        ]
+        failed = {fix.file: fix for _, fix in certain}
+        linked = [(r, other) for r in group for other in shelf.linked(r) if other.status == "resolved"]
+        possibly = {
+            fix.file: fix for r, fix in linked if fix.file not in failed and came_after(r, fix, usage)
+        }
+        name = next((record.pattern for record in (*group, *failed.values()) if record.pattern), "")
+        pattern = Pattern(
+            name, tuple(group), _count(group, usage), (*failed.values(),), (*possibly.values(),)
+        )
+        patterns.append(replace(pattern, prescription_type=_lightest_fix(pattern)))
+    return ranked(patterns)
+
+
+def ranked(patterns: Sequence[Pattern]) -> list[Pattern]:
+    return sorted(patterns, key=lambda pattern: (not pattern.failed, -pattern.worth, not pattern.name))
+
+
+def by_urgency(patterns: Sequence[Pattern]) -> tuple[list[Pattern], list[Pattern], list[Pattern]]:
+    """Those whose fix failed, the others that stand out, and the rest."""
+    return (
+        [pattern for pattern in patterns if pattern.failed],
+        [pattern for pattern in patterns if pattern.stands_out and not pattern.failed],
+        [pattern for pattern in patterns if not pattern.stands_out],
+    )
+
+
+def _groups(memory: Memory, records: Sequence[Record]) -> list[list[Record]]:
+    """Names are the agent's word and stay as they are. Only the rest is grouped by proposal."""
+    groups: dict[object, list[Record]] = {}
+    for record in sorted(records, key=lambda record: not record.pattern):
+        text, *name = problem_keys(record)
+        group = groups.setdefault(name[0] if name else text, [])
+        group.append(record)
+        groups.setdefault(text, group)
+    distinct = list({id(group): group for group in groups.values()}.values())
+    unnamed = [group for group in distinct if not group[0].pattern]
+    compared, rest = unnamed[:_MOST_COMPARED], unnamed[_MOST_COMPARED:]
+    clusters = (
+        memory.likeness([group[0] for group in compared]).clusters(SAME_PROBLEM) if compared[1:] else None
+    )
+    proposed = (
+        [[r for index in cluster for r in compared[index]] for cluster in clusters] if clusters else compared
+    )
+    return [group for group in distinct if group[0].pattern] + proposed + rest
+
+
+def _count(records: Sequence[Record], usage: Usage) -> int:
+    # A repeated lesson is saved again, so it has been counted already.
+    return len(records) + sum(usage.of(r, "repeated").count for r in records if r.kind != "lesson")
+
+
+def _lightest_fix(pattern: Pattern) -> str:
+    rung = max((max(_rung(fix.prescription), 0) for fix in pattern.failed), default=-1) + 1
+    category = Counter(record.category for record in pattern.records).most_common(1)[0][0]
+    if rung == 0 and category in ("missing-knowledge", "environment"):
+        return "claude_md"
+    return LADDER[rung][0] if rung < len(LADDER) else "other"
+
+
+def _rung(prescription_type: str) -> int:
+    return next((rung for rung, types in enumerate(LADDER) if prescription_type in types), -1)

@@ -1,0 +1,47 @@
+"""Whether a problem that was resolved has come back."""
+
+import datetime as dt
+
+from errata.journal import Usage
+from errata.records.record import Record, plain
+from errata.search.queries import changed_at
+
+
+def is_evidence(record: Record) -> bool:
+    """Whether the record tells of something that went wrong."""
+    return record.kind == "lesson" or record.decision in ("edit", "reject")
+
+
+def pattern_key(name: str) -> str:
+    """`Flaky tests` and `flaky-tests` are one pattern."""
+    return "".join(filter(str.isalnum, name.casefold())) or name
+
+
+def problem_keys(record: Record) -> list[object]:
+    """Its text, then its pattern. Records that share one are certainly about one problem."""
+    text = plain(record.title).lower() if record.kind == "lesson" else record.wording()
+    return [text, *([("pattern", pattern_key(record.pattern))] if record.pattern else [])]
+
+
+def is_back(record: Record, fix: Record, usage: Usage) -> bool:
+    same_problem = not set(problem_keys(record)).isdisjoint(problem_keys(fix))
+    return is_evidence(record) and same_problem and came_after(record, fix, usage)
+
+
+def came_after(record: Record, fix: Record, usage: Usage) -> bool:
+    """Whether `record` was made after `fix` was resolved."""
+    made, resolved = record.date, fix.resolved or fix.date
+    if made and resolved and made != resolved:
+        return made > resolved
+    # Files carry days. Within one day the journal decides, if it saw either happen.
+    made_at, resolved_at = usage.of(record, "saved").first, usage.of(fix, "resolved").last
+    if made and resolved and not (made_at or resolved_at):
+        return False
+    return (made_at or _time(made, record)) > (resolved_at or _time(resolved, fix))
+
+
+def _time(day: dt.date | None, record: Record) -> float:
+    changed = changed_at(record)
+    if day is None or dt.date.fromtimestamp(changed) == day:
+        return changed
+    return (day - dt.date(1970, 1, 1)).total_seconds()

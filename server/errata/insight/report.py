@@ -1,0 +1,82 @@
+"""The report: what keeps coming back, and the lightest fix for each."""
+
+import datetime as dt
+import hashlib
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from errata.errors import ErrataError
+from errata.insight import patterns, report_page
+from errata.insight.patterns import Pattern
+from errata.insight.relapses import pattern_key
+from errata.memory import Memory
+from errata.records.display import label
+from errata.records.files import write_atomically
+from errata.records.masking import mask
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A pattern as the agent sees it."""
+
+    name: str
+    ids: Sequence[str]
+    prescription_type: str = ""
+    prescription: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    patterns: list[Pattern]
+    file: Path | None = None
+
+
+def make(memory: Memory, groupings: Sequence[Grouping] = (), *, save: bool = True) -> Report:
+    if groupings:
+        _name_records(memory, groupings)
+    chosen = {pattern_key(mask(grouping.name)): grouping for grouping in groupings}
+    found = []
+    for pattern in patterns.find(memory):
+        grouping = chosen.get(pattern_key(pattern.name), Grouping("", ()))
+        kind = grouping.prescription_type or pattern.prescription_type
+        found.append(replace(pattern, prescription_type=kind, prescription=mask(grouping.prescription)))
+    report = Report(patterns.ranked(found))
+    return replace(report, file=_save(memory, report)) if save and found else report
+
+
+def _name_records(memory: Memory, groupings: Sequence[Grouping]) -> None:
+    shelf = memory.shelf(whole=True)
+    names: dict[str, str] = {}
+    for grouping in groupings:
+        for record in map(shelf.get, grouping.ids):
+            if names.setdefault(record.file, grouping.name) != grouping.name:
+                raise ErrataError(f"{label(record)} is in two patterns. Nothing was changed; put it in one.")
+    memory.revise_all({file: {"pattern": name} for file, name in names.items()})
+
+
+def _save(memory: Memory, report: Report) -> Path:
+    project, shelf, today = memory.project, memory.shelf(), dt.date.today()
+    # The team reads a report in the repository, and central records are one person's.
+    quotable = shelf.is_committed if project.holds_its_records else lambda record: True
+    page = report_page.render(report.patterns, quotable, today)
+    owner = "" if project.holds_its_records else project.name
+    for number in itertools.count(1):
+        file = project.folder / "reports" / f"{today}-report{f'-{number}' if number > 1 else ''}.md"
+        project.require_inside(file)
+        if not file.exists() or _is_untouched(file, owner):
+            break
+    write_atomically(file, _sealed(page, owner).encode())
+    return file
+
+
+def _sealed(page: str, owner: str) -> str:
+    digest = hashlib.sha256((owner + page).encode()).hexdigest()[:12]
+    return f"{page}\n<!-- errata {digest}: once you edit this file, it is never overwritten -->\n"
+
+
+def _is_untouched(file: Path, owner: str) -> bool:
+    # Text mode, since git may have changed the line ends.
+    text = file.read_text(encoding="utf-8", errors="replace")
+    return text == _sealed(text.rpartition("\n<!-- errata ")[0], owner)

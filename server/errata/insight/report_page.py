@@ -1,0 +1,126 @@
+"""The report as a markdown page, in English or in Korean."""
+
+import datetime as dt
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from urllib.parse import quote
+
+from errata.insight.patterns import Pattern, by_urgency
+from errata.records.display import gist, one_line
+from errata.records.masking import mask
+from errata.records.record import FOLDERS, Record
+
+_MOST_EVIDENCE = 12
+_MOST_SINGLES = 60
+_PHRASES = {
+    "title": ("Errata report, {}", "Errata 보고서, {}"),
+    "summary": (
+        "Open lessons, edits and rejections: {}. Recurring problems: {}. Failed fixes: {}.",
+        "미해결 교훈, 수정, 거절: {}건. 반복되는 문제: {}건. 실패한 처방: {}건.",
+    ),
+    "failed": ("Prescriptions that failed", "실패한 처방"),
+    "patterns": ("Patterns, by impact per cost", "패턴 (비용 대비 효과 순)"),
+    "columns": ("| Pattern | Times | Prescription |", "| 패턴 | 횟수 | 처방 |"),
+    "singles": ("Seen once", "한 번 발생"),
+    "proposed": ("{} (proposed)", "{} (제안)"),
+    "times": ("Times seen: {}.", "발생 횟수: {}."),
+    "tried": ("Tried", "시도한 처방"),
+    "possibly": ("Possibly back after", "재발 가능성이 있는 이전 처방"),
+    "prescription": ("Prescription", "처방"),
+    "more": ("and {} more", "외 {}건"),
+    "central": ("Central records, not quoted here: {}.", "여기에 인용하지 않은 중앙 기록: {}건."),
+    "rule": ("a standing rule", "상시 규칙"),
+    "claude_md": ("a line in CLAUDE.md", "CLAUDE.md에 한 줄 추가"),
+    "check": ("a check that blocks it", "실수를 차단하는 검사"),
+    "skill": ("a skill with the steps", "절차를 담은 스킬"),
+    "script": ("a script that does the work", "작업을 대신하는 스크립트"),
+    "library": ("a library that does the work", "작업을 대신하는 라이브러리"),
+    "mcp": ("an MCP tool", "MCP 도구"),
+    "other": ("a fix of another kind", "다른 종류의 해결책"),
+}
+
+
+def render(patterns: Sequence[Pattern], quotable: Callable[[Record], bool], today: dt.date) -> str:
+    shown = [own for pattern in patterns if (own := _restricted(pattern, quotable)).records]
+    records = [record for pattern in shown for record in pattern.records]
+    page = _Page(korean=2 * sum(bool(re.search("[가-힣]", gist(r))) for r in records) > len(records))
+    lines = list(page.lines(shown, today))
+    if hidden := sum(len(pattern.records) for pattern in patterns) - len(records):
+        lines += ["", page.say("central", hidden)]
+    return "\n".join(lines) + "\n"
+
+
+def _restricted(pattern: Pattern, quotable: Callable[[Record], bool]) -> Pattern:
+    records, failed, possibly = (
+        tuple(filter(quotable, group)) for group in (pattern.records, pattern.failed, pattern.possibly_failed)
+    )
+    name = pattern.name if any(record.pattern for record in records + failed) else ""
+    return replace(pattern, name=name, records=records, failed=failed, possibly_failed=possibly)
+
+
+class _Page:
+    def __init__(self, *, korean: bool) -> None:
+        self._language = int(korean)
+
+    def say(self, phrase: str, *values: object) -> str:
+        return _PHRASES[phrase][self._language].format(*values)
+
+    def lines(self, patterns: Sequence[Pattern], today: dt.date) -> Iterator[str]:
+        failed, recurring, singles = by_urgency(patterns)
+        counts = sum(len(p.records) for p in patterns), sum(bool(p.count > 1 or p.failed) for p in patterns)
+        yield from (f"# {self.say('title', today)}", "", self.say("summary", *counts, len(failed)))
+        if failed:
+            yield from ("", f"## {self.say('failed')}")
+            yield from (line for pattern in failed for line in self._pattern(pattern))
+        if recurring:
+            yield from ("", f"## {self.say('patterns')}", "", self.say("columns"), "|---|--:|---|")
+            yield from (
+                f"| {self._name(p)} | {p.count} | {self.say(p.prescription_type)} |" for p in recurring
+            )
+            yield from (line for pattern in recurring for line in self._pattern(pattern))
+        if singles:
+            yield from (
+                "",
+                f"## {self.say('singles')}",
+                "",
+            )
+            yield from self._evidence([pattern.records[0] for pattern in singles], _MOST_SINGLES)
+
+    def _pattern(self, pattern: Pattern) -> Iterator[str]:
+        yield from ("", f"### {self._name(pattern)}")
+        for phrase, fixes in (("tried", pattern.failed), ("possibly", pattern.possibly_failed)):
+            for fix in {fix.resolution: fix for fix in fixes}.values():
+                how = ", ".join(filter(None, (_text(fix.prescription), str(fix.resolved or ""), _link(fix))))
+                yield from ("", f"**{self.say(phrase)}:** {_text(fix.resolution or fix.title)} ({how})")
+        fix_now = f"{self.say(pattern.prescription_type)} (`{pattern.prescription_type}`). {_text(pattern.prescription)}"
+        yield from ("", f"**{self.say('prescription')}:** {fix_now}".rstrip())
+        yield from (
+            "",
+            self.say("times", pattern.count),
+            "",
+            *self._evidence(pattern.records, _MOST_EVIDENCE),
+        )
+
+    def _evidence(self, records: Sequence[Record], most: int) -> Iterator[str]:
+        for record in records[:most]:
+            story = f" *{_text(record.what_happened, 200)}*" if record.what_happened.strip() else ""
+            yield f"- {f'{record.date} ' if record.date else ''}{_link(record)} {_text(gist(record))}{story}"
+        if len(records) > most:
+            yield f"- {self.say('more', len(records) - most)}"
+
+    def _name(self, pattern: Pattern) -> str:
+        return _text(pattern.name) or self.say("proposed", _text(pattern.records[0].title, 70))
+
+
+def _link(record: Record) -> str:
+    _, folder, rest = record.file.rpartition(f"{os.sep}{FOLDERS[record.kind]}{os.sep}")
+    target = quote(f"..{folder}{rest}".replace(os.sep, "/"), errors="replace")
+    return f"[{_text(record.id)}]({target})" if folder and mask(target) == target else _text(record.id)
+
+
+def _text(text: str, length: int | None = None) -> str:
+    """On one line, and with nothing that markdown would take for a link, a tag or a table cell."""
+    pieces = re.split(r"(`[^`|<]+`)", one_line(mask(text), length))
+    return "".join(p if odd % 2 else re.sub(r"([\\`*\[\]<|])", r"\\\1", p) for odd, p in enumerate(pieces))

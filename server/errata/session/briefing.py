@@ -1,0 +1,50 @@
+"""What an agent is told before it starts: the standing rules, then a line for whatever else fits."""
+
+import datetime as dt
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from errata.journal import Usage
+from errata.records.record import Record
+from errata.session.conversation import Delivery, fitting, size
+
+BUDGET = 4000
+# The client cuts an answer at 10,000 characters, down to 2,000.
+CEILING = 9500
+_STANDING_LINE = 1000
+_LINE = 140
+_MOST_LINES = 200
+
+
+@dataclass(frozen=True)
+class Briefing:
+    standing: list[Delivery]
+    others: list[Delivery]
+    standing_left_out: int
+    others_left_out: int
+
+
+def brief(records: Sequence[Record], usage: Usage, overhead: int) -> Briefing:
+    """`overhead` is the room that the words around the records take."""
+    standing = [record for record in records if record.always]
+    others = [record for record in records if not record.always]
+
+    def usefulness(record: Record) -> tuple[object, ...]:
+        # A record with paths or checks has another way to the agent, and an approval corrects nothing.
+        needs_a_line = not (record.paths or record.checks or record.decision == "approve")
+        repeats, deliveries = usage.of(record, "repeated").count, usage.of(record, "delivered").count
+        return repeats, needs_a_line, deliveries, record.kind != "context", record.date or dt.date.min
+
+    first = standing_rules(sorted(standing, key=usefulness, reverse=True), CEILING - overhead)
+    lines = (Delivery.line(record, _LINE) for record in heapq.nlargest(_MOST_LINES, others, key=usefulness))
+    rest = fitting(lines, BUDGET - overhead - size(first))
+    return Briefing(first, rest, len(standing) - len(first), len(others) - len(rest))
+
+
+def standing_rules(records: Sequence[Record], room: int) -> list[Delivery]:
+    """In full while they are few, else a line each."""
+    whole = fitting(map(Delivery.full, records), min(room, BUDGET // 2))
+    if len(whole) == len(records):
+        return whole
+    return fitting((Delivery.line(record, _STANDING_LINE) for record in records), room)
