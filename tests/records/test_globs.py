@@ -38,7 +38,9 @@ def test_no_globs_match_nothing():
     assert not matches([], "a.py")
 
 
-@pytest.mark.parametrize(("glob", "path"), [("{a,b}" * 30, "a" * 30), ("*a" * 8, "a" * 8), ("[z-a", "z")])
+@pytest.mark.parametrize(
+    ("glob", "path"), [("{a,b}" * 30, "a" * 30), ("*a" * 8, "a" * 8), ("?" * 1001, "a" * 1001), ("[z-a", "z")]
+)
 def test_a_glob_that_is_broken_or_past_a_limit_matches_only_itself(glob, path):
     assert not matches([glob], path)
     assert matches([glob], glob)

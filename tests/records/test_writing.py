@@ -108,9 +108,10 @@ def test_a_file_that_cannot_be_read_is_never_rewritten(data):
         edit(data, Record("rule", "T", file="a.md"), {"always": True})
 
 
-def test_a_change_that_would_be_misread_is_refused():
+@pytest.mark.parametrize("text", ["# T\n```\nnever closed\n", "---\nNote: prose, unless text follows\n---\n"])
+def test_a_change_that_would_be_misread_is_refused(text):
     with pytest.raises(ErrataError, match="Nothing was saved"):
-        edited("# T\n```\nnever closed\n", why="Time.")
+        edited(text, why="Time.")
 
 
 @pytest.mark.parametrize(("field", "size", "limit"), [("why", 2**20, "1 MB"), ("resolution", 2**16, "64 KB")])

@@ -30,7 +30,7 @@ def _compiled(glob: str) -> re.Pattern[str]:
     # Imported late: most commands match no glob.
     from wcmatch import glob as wcglob
 
-    text = re.sub(r"\\\[([^\\/]*)\\\]", r"[\1]", unicodedata.normalize("NFC", glob.strip()[:MAX_LENGTH]))
+    text = re.sub(r"\\\[([^\\/]*)\\\]", r"[\1]", unicodedata.normalize("NFC", glob.strip()))
     text = re.sub(r"^\.(?:/|$)", "/", text.replace("\\", "/"))
     text = "**" if text == "/" else text
     anchored = "/" in text.rstrip("/")
@@ -39,7 +39,7 @@ def _compiled(glob: str) -> re.Pattern[str]:
     endings = ["/**"] if text.endswith("/") else [""] if text.endswith(("/*", "**")) else ["", "/**"]
     text = re.sub(r"(?:\*\*/)+", "**/", text.strip("/"))
     literal = re.compile(re.escape(text) + r"\Z")
-    if not text or _wildcards(text) > MAX_WILDCARDS:
+    if not 0 < len(text) <= MAX_LENGTH or _wildcards(text) > MAX_WILDCARDS:
         return literal
     # Brackets are a set of characters, or a folder's real name as in `app/[id]/`.
     spellings = {text, text.replace("[", r"\[").replace("]", r"\]")}

@@ -167,7 +167,7 @@ def tag_names(items: Iterable[str]) -> Iterator[str]:
 
 def link_target(item: str) -> str:
     """Obsidian writes a link as `[[file name|label]]`, and our file names end in the id."""
-    link = re.fullmatch(r"\[\[?([^\[\]|#]*)[^\[\]]*\]\]?", item)
+    link = re.fullmatch(r"\[\[?([^\[\]|#]*+)[^\[\]]*\]\]?", item)
     return link[1].strip().rpartition("/")[2].removesuffix(".md") if link else item
 
 
