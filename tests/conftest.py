@@ -1,12 +1,17 @@
+import contextlib
+import io
+import json
 import os
 import subprocess
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 from hypothesis import HealthCheck, settings
 
 from errata import Memory, Settings
+from errata.cli import main
 from errata.search.models import Models
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
@@ -114,3 +119,106 @@ def minilm(minilm_on_disk, home, monkeypatch):
     """Selects the real model. List it before `memory`."""
     monkeypatch.setenv("ERRATA_MODEL", MINILM)
     return MINILM
+
+
+@pytest.fixture
+def errata(home, capsys, monkeypatch):
+    """Runs the command line in this process, and returns its exit code and what it printed."""
+
+    def run(*arguments, stdin=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(stdin))
+        capsys.readouterr()
+        code = main(list(map(str, arguments)))
+        return Ran(code, *capsys.readouterr())
+
+    return run
+
+
+@dataclass(frozen=True)
+class Ran:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def connect(home):
+    """Connects the SDK's client to a new server over a Memory."""
+    with contextlib.ExitStack() as stack:
+
+        def connect_one(memory):
+            from mcp import Client
+
+            from errata.agent.server import Server
+
+            portal = stack.enter_context(start_blocking_portal())
+            return Agent(
+                portal, stack.enter_context(portal.wrap_async_context_manager(Client(Server(memory))))
+            )
+
+        yield connect_one
+
+
+@pytest.fixture
+def agent(memory, connect):
+    return connect(memory)
+
+
+class Agent:
+    """The model's side of the protocol, and the client's hooks."""
+
+    def __init__(self, portal, client):
+        self.portal, self.client = portal, client
+
+    def call(self, tool, /, **arguments):
+        result = self.portal.call(self.client.call_tool, tool, arguments)
+        assert not result.is_error, result.content[0].text
+        return result.content[0].text
+
+    def refused(self, tool, /, **arguments):
+        result = self.portal.call(self.client.call_tool, tool, arguments)
+        assert result.is_error, result.content[0].text
+        return result.content[0].text
+
+    def save(self, tool, /, **arguments):
+        """The id of the record that the call saved."""
+        return self.call(tool, **arguments).partition("]")[0][1:]
+
+    def tools(self):
+        return self.portal.call(self.client.list_tools).tools
+
+    def hook(self, name, /, **fields):
+        """Send an event as an `mcp_tool` hook does: every field as text."""
+        event = {"hook_event_name": name, "session_id": "one", "cwd": os.getcwd(), **fields}
+        texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in event.items()}
+        return Answer(json.loads(self.call("hook", **texts)))
+
+    def prompt(self, text, **fields):
+        return self.hook("UserPromptSubmit", prompt=text, **fields)
+
+    def before(self, tool, /, **tool_input):
+        return self.hook("PreToolUse", tool_name=tool, tool_input=tool_input)
+
+
+class Answer(dict):
+    """A hook's JSON."""
+
+    @property
+    def context(self):
+        return self.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    @property
+    def permission(self):
+        return self.get("hookSpecificOutput", {}).get("permissionDecision")
+
+    @property
+    def reason(self):
+        return self.get("hookSpecificOutput", {}).get("permissionDecisionReason", "")
+
+    @property
+    def notice(self):
+        return self.get("systemMessage", "")

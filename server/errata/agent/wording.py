@@ -12,8 +12,8 @@ from errata.session.conversation import Delivery
 
 WHEN_TO_RECORD = (
     "Errata keeps this user's corrections between conversations. Record one, unasked, when the user corrects"
-    " or redoes your result (record_decision for a draft, else log), declares a future rule (add_rule), a tool"
-    " fails and you work around it, or the same manual work comes again (log). No reusable one-sentence"
+    " or redoes your result (record_decision for a draft, else log), declares a future rule (add_rule), a"
+    " tool fails and you work around it, or the same manual work comes again (log). No reusable one-sentence"
     " lesson, no record."
 )
 INSTRUCTIONS = (

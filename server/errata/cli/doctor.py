@@ -4,7 +4,7 @@ from pathlib import Path
 import typer
 
 from errata import __version__
-from errata.agent.wording import counted, problem_line
+from errata.agent.wording import problem_line
 from errata.cli.terminal import FINDING, Json, opened, print_json
 from errata.insight.staleness import stale
 from errata.memory import Memory
@@ -53,7 +53,7 @@ def _overview(memory: Memory) -> dict[str, str]:
         "Project": f"{project.name}, at {project.root}"
         if project.root
         else "none here, so saves go to the central folder",
-        "Records": f"{counted(len(shelf.open), 'open record')} of {len(shelf.here):,}, saved to {project.folder}",
+        "Records": f"{len(shelf.open):,} open of {len(shelf.here):,}, saved to {project.folder}",
         "Central": str(settings.home),
         "Index": str(settings.cache),
         "Journal": str(settings.state),

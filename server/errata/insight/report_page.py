@@ -94,8 +94,8 @@ class _Page:
             for fix in {fix.resolution: fix for fix in fixes}.values():
                 how = ", ".join(filter(None, (_text(fix.prescription), str(fix.resolved or ""), _link(fix))))
                 yield from ("", f"**{self.say(phrase)}:** {_text(fix.resolution or fix.title)} ({how})")
-        fix_now = f"{self.say(pattern.prescription_type)} (`{pattern.prescription_type}`). {_text(pattern.prescription)}"
-        yield from ("", f"**{self.say('prescription')}:** {fix_now}".rstrip())
+        kind, detail = pattern.prescription_type, _text(pattern.prescription)
+        yield from ("", f"**{self.say('prescription')}:** {self.say(kind)} (`{kind}`). {detail}".rstrip())
         yield from (
             "",
             self.say("times", pattern.count),

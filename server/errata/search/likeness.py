@@ -24,7 +24,7 @@ class Likeness:
         if space and records:
             texts = [space.legible(statement(record)) for record in records]
             self._vectors = space.embed(texts) * np.array([[bool(text)] for text in texts])
-        self._legible = self._vectors.any(axis=1)
+        self._legible = np.asarray(self._vectors.any(axis=1))
 
     def scores(self, index: int) -> Matrix:
         """On the scale of a recall's scores."""

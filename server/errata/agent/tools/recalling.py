@@ -62,7 +62,8 @@ def find_rules(
 def get_project_context(
     memory: Memory, project_name: OtherProject = "", query: str = "", category: str = "", limit: Limit = 10
 ) -> str:
-    """Call to learn how the project is built, deployed or connected. Lists its context, or ranks it by query."""
+    """Call to learn how the project is built, deployed or connected. Lists its context, or ranks it by
+    query."""
     with memory.one_look() as shelf:
         records = [
             r

@@ -115,9 +115,9 @@ def log(
     tags: Texts = (),
     scope: Scope = "project",
 ) -> str:
-    """Call when the user corrects or redoes your work, a tool fails and you work around it, or the same manual
-    work comes again; also if it was logged before. Shows similar lessons, and warns when a fixed problem is
-    back. Use placeholders for people's names and addresses."""
+    """Call when the user corrects or redoes your work, a tool fails and you work around it, or the same
+    manual work comes again; also if it was logged before. Shows similar lessons, and warns when a fixed
+    problem is back. Use placeholders for people's names and addresses."""
     story = {
         "what_happened": what_happened,
         "user_wanted": user_wanted,
@@ -195,7 +195,7 @@ def _neighbours(record: Record, others: Sequence[Record]) -> list[str]:
 
 def resolution_of(record: Record) -> str:
     how = ", ".join(filter(None, (str(record.resolved or ""), one_line(record.prescription))))
-    return f"{line(record)} Resolved{how and f' ({how})'}: {one_line(record.resolution, 300) or 'no note'}"
+    return f"{line(record)} -> resolved{how and f' ({how})'}: {one_line(record.resolution, 300)}"
 
 
 def _id(record: Record) -> str:

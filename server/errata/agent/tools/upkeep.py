@@ -43,7 +43,8 @@ def resolve(
 def forget(memory: Memory, id: str) -> str:
     """Call when the user wants a record gone. Moves its file to the trash."""
     record = memory.forget(id)
-    return f'Moved to the trash: {line(record)}\nrevise(id="{one_line(record.id)}", status="open") brings it back.'
+    undo = f'revise(id="{one_line(record.id)}", status="open")'
+    return f"Moved to the trash: {line(record)}\n{undo} brings it back."
 
 
 def prune_rules(
