@@ -89,7 +89,13 @@ def test_a_list_reads_the_same_in_every_style(typed):
 
 @pytest.mark.parametrize(
     ("typed", "first"),
-    [("'it''s, so'", "it's, so"), (r'"a \", b"', 'a ", b'), ('"a # b"', "a # b"), ("don't", "don't")],
+    [
+        ("'it''s, so'", "it's, so"),
+        (r'"a \", b"', 'a ", b'),
+        ('"a # b"', "a # b"),
+        ("f(", "f("),
+        ("don't", "don't"),
+    ],
 )
 @pytest.mark.parametrize("style", ["{}, z", "[{}, z]"])
 def test_quotes_keep_an_item_whole(style, typed, first):

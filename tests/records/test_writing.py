@@ -97,6 +97,11 @@ def test_a_change_adds_only_the_structure_that_it_needs(before, changes, after):
     assert edited(before, **changes) == after
 
 
+def test_tags_with_punctuation_come_back_as_given():
+    record = Record("rule", "T", id="a", tags=("a)", "b(", "c，d"), file="a.md")
+    assert read(render(record), "rule", "a.md") == (record, ())
+
+
 def test_a_change_is_made_to_the_file_as_it_is_now():
     stale, _ = read(b"# Old\n", "rule", "a.md")
     assert edit(b"# New\n", stale, {"always": True}) == b"---\nalways: true\n---\n# New\n"

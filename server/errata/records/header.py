@@ -127,7 +127,7 @@ def quoted(text: str, *, in_brackets: bool = False) -> str:
     if text.isprintable():
         safe = re.fullmatch(r"[^\W_][^#]*", text) and not re.search(r":(\s|$)|\s$", text)
         typed = re.fullmatch(r"(?i)y|n|yes|no|on|off|true|false|null|\d[\w:.+-]*", text)
-        if safe and not typed and not (in_brackets and re.search(r"[,;:?\[\]{}]", text)):
+        if safe and not typed and not (in_brackets and re.search(r"[^\w ./+-]", text)):
             return text
         return "'" + text.replace("'", "''") + "'"
     readable = "".join(
@@ -200,6 +200,8 @@ def _in_braces(text: str) -> list[Entry]:
 def _outside_quotes(text: str) -> Iterator[tuple[int, str, int]]:
     """Each character, with its position and the number of brackets around it."""
     depth, quote, may_open, escaped = 0, "", True, False
+    # A lone parenthesis, as in `[print(, x]`, is text.
+    opening, closing = ("{[(", "}])") if text.count("(") == text.count(")") else ("{[", "}]")
     for index, char in enumerate(text):
         if quote:
             if char == quote and not escaped:
@@ -209,9 +211,9 @@ def _outside_quotes(text: str) -> Iterator[tuple[int, str, int]]:
         elif may_open and char in _CLOSING_QUOTE:
             quote = _CLOSING_QUOTE[char]
         else:
-            depth = max(depth - (char in "}])"), 0)
+            depth = max(depth - (char in closing), 0)
             yield index, char, depth
-            depth += char in "{[("
+            depth += char in opening
             may_open = char in "[{,;:，；" or (may_open and char.isspace())
 
 
