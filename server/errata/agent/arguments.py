@@ -61,25 +61,28 @@ class Parameter:
         extras = {"description": about.description, "enum": list(about.choices), "items": about.items}
         return {**_SHAPES[self.shape][0], **{key: value for key, value in extras.items() if value}}
 
+    @property
+    def wanted(self) -> str:
+        about, words = self.about, _SHAPES[self.shape][1]
+        if about.choices:
+            return f"one of {', '.join(about.choices)}"
+        if self.shape in (int, float):
+            return f"{words}, {about.least:g} {'or more' if about.most == math.inf else f'to {about.most:g}'}"
+        return words
+
     def accept(self, sent: Any) -> Any:
         """The value in its proper type, or None if it is as good as omitted."""
-        if is_empty(sent):
+        if is_empty(sent if self.shape is str else _decoded(sent)):
             return None
         value, about = _converted(sent, self.shape), self.about
         if about.choices:
-            value, wanted = canonical(str(value), about.choices), f"one of {', '.join(about.choices)}"
+            value = canonical(str(value), about.choices)
         elif self.shape in (int, float):
-            limit = (
-                f"{about.least:g} or more" if about.most == math.inf else f"{about.least:g} to {about.most:g}"
-            )
-            wanted = f"{_SHAPES[self.shape][1]}, {limit}"
             value = value if value is not None and about.least <= value <= about.most else None
-        else:
-            wanted = _SHAPES[self.shape][1]
         if value is None:
             shown = one_line(json.dumps(sent, ensure_ascii=False), 60)
-            raise ErrataError(f"Send `{self.name}` as {wanted}, not {shown}.")
-        return None if is_empty(value) else value
+            raise ErrataError(f"Send `{self.name}` as {self.wanted}, not {shown}.")
+        return value
 
 
 class Signature:
@@ -112,11 +115,10 @@ class Signature:
         arguments = accept(self.parameters, sent, self._name)
         for name in self.required:
             if name not in arguments:
-                about = self.parameters[name].about
-                hint = about.description or ", ".join(about.choices)
-                raise ErrataError(
-                    f"{self._name} needs `{name}`. Send it{hint and ': '}{hint[:1].lower()}{hint[1:]}."
-                )
+                parameter = self.parameters[name]
+                hint = parameter.about.description
+                meaning = hint and f": {hint[0].lower()}{hint[1:]}"
+                raise ErrataError(f"{self._name} needs `{name}`. Send it as {parameter.wanted}{meaning}.")
         return arguments
 
 
@@ -159,7 +161,9 @@ def accept(parameters: Mapping[str, Parameter], sent: Object, taker: str) -> dic
 
 
 def is_empty(value: Any) -> bool:
-    return value is None or value in ([], {}) or (isinstance(value, str) and not value.strip())
+    if isinstance(value, list | dict):
+        return all(map(is_empty, value.values() if isinstance(value, dict) else value))
+    return value is None or (isinstance(value, str) and not value.strip())
 
 
 def _converted(value: Any, shape: Any) -> Any:
@@ -168,10 +172,8 @@ def _converted(value: Any, shape: Any) -> Any:
             return value[0] if len(value) == 1 else "\n".join(f"- {item}" for item in value)
         return str(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else None
     decoded = _decoded(value.lower() if shape is bool and isinstance(value, str) else value)
-    if decoded is None:
-        return []
     if shape is Texts:
-        items = decoded if isinstance(decoded, list) else [value]
+        items = decoded if isinstance(decoded, list) else [decoded if isinstance(decoded, str) else value]
         texts = [_converted(item, str) for item in items if not is_empty(item)]
         return None if None in texts else texts
     if shape is Objects:
@@ -193,11 +195,18 @@ def _decoded(value: Any) -> Any:
 
 def _swallowed(text: str, name: str, missing: set[str]) -> str:
     """The argument that a model wrote into this one, after closing it in its own call syntax."""
-    if "<" not in text or not missing:
+    if "<" not in text:
         return ""
-    others = "|".join(sorted(missing))
-    opens = rf"""<(?:\w{{1,20}}:)?parameter name=["']({others})["']>"""
+    others = "|".join(sorted(missing)) or "(?!)"
+    opens = r"""<(?:\w{{1,20}}:)?parameter name=["']({})["']>""".format
     closes = rf"</(?:\w{{1,20}}:)?(?:parameter|{name})>[\s\",]{{0,20}}"
-    shapes = (closes + opens, rf"{closes}<({others})>", rf"{opens}\s*[\[{{]", rf"\n{opens}")
+    # The lost argument may be one that this tool does not take; the markup is no less a mistake.
+    shapes = (
+        closes + opens(r"\w{1,40}") + r"(?=\s*[\[{])",
+        closes + opens(others),
+        rf"{closes}<({others})>",
+        rf"{opens(others)}\s*[\[{{]",
+        rf"\n{opens(others)}",
+    )
     found = re.search("|".join(shapes), _CODE.sub("", text))
     return found[found.lastindex or 0] if found else ""

@@ -1,7 +1,8 @@
 """Open lessons, edits and rejections, grouped into recurring problems, each with a prescription."""
 
+import datetime as dt
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from errata.insight.relapses import came_after, is_evidence, problem_keys
@@ -44,12 +45,19 @@ class Pattern:
 def find(memory: Memory) -> list[Pattern]:
     """Those whose fix failed come first, and then the most impact per cost."""
     shelf, usage = memory.shelf(whole=True), memory.journal.usage()
-    evidence = newest_first(filter(is_evidence, shelf.open))
     fixes = defaultdict(list)
     for record in shelf.here:
         if record.status == "resolved":
             for key in problem_keys(record):
                 fixes[key].append(record)
+    # A record that repeats the text of a named one belongs to that pattern, and shares its history.
+    problems = list(filter(is_evidence, shelf.here))
+    names = {problem_keys(record)[0]: record.pattern for record in problems if record.pattern}
+    as_filed = {record.file: record for record in problems if record.status == "open"}
+    evidence = [
+        replace(record, pattern=record.pattern or names.get(problem_keys(record)[0], ""))
+        for record in newest_first(as_filed.values())
+    ]
 
     patterns = []
     for group in _groups(memory, evidence):
@@ -65,9 +73,9 @@ def find(memory: Memory) -> list[Pattern]:
         possibly = {
             fix.file: fix for r, fix in linked if fix.file not in failed and came_after(r, fix, usage)
         }
-        name = next((record.pattern for record in (*group, *failed.values()) if record.pattern), "")
+        records = tuple(as_filed[record.file] for record in group)
         pattern = Pattern(
-            name, tuple(group), _count(group, usage), (*failed.values(),), (*possibly.values(),)
+            group[0].pattern, records, _count(group, usage), _in_order(failed), _in_order(possibly)
         )
         patterns.append(replace(pattern, prescription_type=_lightest_fix(pattern)))
     return ranked(patterns)
@@ -88,13 +96,10 @@ def by_urgency(patterns: Sequence[Pattern]) -> tuple[list[Pattern], list[Pattern
 
 def _groups(memory: Memory, records: Sequence[Record]) -> list[list[Record]]:
     """Names are the agent's word and stay as they are. Only the rest is grouped by proposal."""
-    groups: dict[object, list[Record]] = {}
-    for record in sorted(records, key=lambda record: not record.pattern):
-        text, *name = problem_keys(record)
-        group = groups.setdefault(name[0] if name else text, [])
-        group.append(record)
-        groups.setdefault(text, group)
-    distinct = list({id(group): group for group in groups.values()}.values())
+    groups = defaultdict(list)
+    for record in records:
+        groups[problem_keys(record)[-1]].append(record)
+    distinct = list(groups.values())
     unnamed = [group for group in distinct if not group[0].pattern]
     compared, rest = unnamed[:_MOST_COMPARED], unnamed[_MOST_COMPARED:]
     clusters = (
@@ -104,6 +109,13 @@ def _groups(memory: Memory, records: Sequence[Record]) -> list[list[Record]]:
         [[r for index in cluster for r in compared[index]] for cluster in clusters] if clusters else compared
     )
     return [group for group in distinct if group[0].pattern] + proposed + rest
+
+
+def _in_order(fixes: Mapping[str, Record]) -> tuple[Record, ...]:
+    """As they were tried."""
+    return tuple(
+        sorted(fixes.values(), key=lambda fix: (fix.resolved or dt.date.min, _rung(fix.prescription)))
+    )
 
 
 def _count(records: Sequence[Record], usage: Usage) -> int:

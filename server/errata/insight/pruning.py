@@ -11,6 +11,7 @@ from errata.insight.staleness import stale
 from errata.journal import DAY, Usage
 from errata.memory import Memory
 from errata.records.record import Problem, Record
+from errata.search.queries import changed_at
 from errata.search.shelf import Shelf
 
 UNUSED_DAYS = 90
@@ -49,7 +50,9 @@ def carry_out(memory: Memory, plan: Plan) -> None:
 def _identical(shelf: Shelf, rules: Sequence[Record]) -> list[list[Record]]:
     same = defaultdict(list)
     for rule in sorted(rules, key=lambda rule: (not rule.checks, rule.date or dt.date.max)):
-        same[rule.wording(), rule.scope, shelf.is_committed(rule)].append(rule)
+        # In a merged list, one rule's exception would take files away from the other.
+        narrowed = rule.paths if any(glob.startswith("!") for glob in rule.paths) else ()
+        same[rule.wording(), rule.scope, shelf.is_committed(rule), narrowed].append(rule)
     groups = ([first, *(rule for rule in rest if not rule.checks)] for first, *rest in same.values())
     # A rule with checks is changed only with the user's permission, which pruning does not ask.
     return [group for group in groups if group[1:] and not (group[0].checks and _gains(group))]
@@ -66,4 +69,5 @@ def _gains(group: Sequence[Record]) -> dict[str, Any]:
 def _is_unused(rule: Record, usage: Usage, since: float) -> bool:
     """A rule that this journal has never seen, as in a fresh clone, may be in daily use elsewhere."""
     seen = [usage.of(rule, type).last for type in ("watched", "saved", "briefed", "delivered", "repeated")]
-    return 0 < max(seen) <= since and not (rule.always or rule.checks)
+    # One that was just edited or brought back has a fresh start.
+    return 0 < max(seen) <= since and changed_at(rule) <= since and not (rule.always or rule.checks)

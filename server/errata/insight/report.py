@@ -51,16 +51,19 @@ def _name_records(memory: Memory, groupings: Sequence[Grouping]) -> None:
     names: dict[str, str] = {}
     for grouping in groupings:
         for record in map(shelf.get, grouping.ids):
+            if record.kind not in ("lesson", "decision"):
+                raise ErrataError(
+                    f"{label(record)} is a {record.kind}, and a pattern holds only lessons and decisions."
+                    " Nothing was changed; leave it out."
+                )
             if names.setdefault(record.file, grouping.name) != grouping.name:
                 raise ErrataError(f"{label(record)} is in two patterns. Nothing was changed; put it in one.")
     memory.revise_all({file: {"pattern": name} for file, name in names.items()})
 
 
 def _save(memory: Memory, report: Report) -> Path:
-    project, shelf, today = memory.project, memory.shelf(), dt.date.today()
-    # The team reads a report in the repository, and central records are one person's.
-    quotable = shelf.is_committed if project.holds_its_records else lambda record: True
-    page = report_page.render(report.patterns, quotable, today)
+    project, today = memory.project, dt.date.today()
+    page = report_page.render(report.patterns, project.folder, today)
     owner = "" if project.holds_its_records else project.name
     for number in itertools.count(1):
         file = project.folder / "reports" / f"{today}-report{f'-{number}' if number > 1 else ''}.md"

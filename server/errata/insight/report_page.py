@@ -1,19 +1,21 @@
 """The report as a markdown page, in English or in Korean."""
 
 import datetime as dt
-import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import quote
 
 from errata.insight.patterns import Pattern, by_urgency
 from errata.records.display import gist, one_line
 from errata.records.masking import mask
-from errata.records.record import FOLDERS, Record
+from errata.records.record import Record
 
 _MOST_EVIDENCE = 12
 _MOST_SINGLES = 60
+_LINE = 400
+_MARKUP = re.compile(r"[\\`*\[\]<|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|#$")
 _PHRASES = {
     "title": ("Errata report, {}", "Errata 보고서, {}"),
     "summary": (
@@ -26,11 +28,13 @@ _PHRASES = {
     "singles": ("Seen once", "한 번 발생"),
     "proposed": ("{} (proposed)", "{} (제안)"),
     "times": ("Times seen: {}.", "발생 횟수: {}."),
+    "happened": ("What happened: {}", "상황: {}"),
     "tried": ("Tried", "시도한 처방"),
     "possibly": ("Possibly back after", "재발 가능성이 있는 이전 처방"),
     "prescription": ("Prescription", "처방"),
     "more": ("and {} more", "외 {}건"),
     "central": ("Central records, not quoted here: {}.", "여기에 인용하지 않은 중앙 기록: {}건."),
+    "central fix": ("a fix in a central record, not quoted here", "중앙 기록의 처방 (인용하지 않음)"),
     "rule": ("a standing rule", "상시 규칙"),
     "claude_md": ("a line in CLAUDE.md", "CLAUDE.md에 한 줄 추가"),
     "check": ("a check that blocks it", "실수를 차단하는 검사"),
@@ -42,26 +46,42 @@ _PHRASES = {
 }
 
 
-def render(patterns: Sequence[Pattern], quotable: Callable[[Record], bool], today: dt.date) -> str:
-    shown = [own for pattern in patterns if (own := _restricted(pattern, quotable)).records]
+def render(patterns: Sequence[Pattern], folder: Path, today: dt.date) -> str:
+    """Only the records in `folder` are quoted: the team reads that, and central records are one person's."""
+    shown = [own for pattern in patterns if (own := _restricted(pattern, folder)).records]
     records = [record for pattern in shown for record in pattern.records]
-    page = _Page(korean=2 * sum(bool(re.search("[가-힣]", gist(r))) for r in records) > len(records))
+    voters = records or [record for pattern in patterns for record in pattern.records]
+    page = _Page(folder, korean=2 * sum(map(_is_korean, voters)) > len(voters))
     lines = list(page.lines(shown, today))
     if hidden := sum(len(pattern.records) for pattern in patterns) - len(records):
         lines += ["", page.say("central", hidden)]
     return "\n".join(lines) + "\n"
 
 
-def _restricted(pattern: Pattern, quotable: Callable[[Record], bool]) -> Pattern:
-    records, failed, possibly = (
-        tuple(filter(quotable, group)) for group in (pattern.records, pattern.failed, pattern.possibly_failed)
+def _is_korean(record: Record) -> bool:
+    """Korean prose is full of English terms, but one Korean word does not make English Korean."""
+    words = gist(record).split()
+    return 4 * sum(bool(re.search("[가-힣]", word)) for word in words) >= len(words)
+
+
+def _restricted(pattern: Pattern, folder: Path) -> Pattern:
+    def is_own(record: Record) -> bool:
+        return Path(record.file).is_relative_to(folder)
+
+    is_named = any(record.pattern and is_own(record) for record in pattern.records + pattern.failed)
+    return replace(
+        pattern,
+        name=pattern.name if is_named else "",
+        records=tuple(filter(is_own, pattern.records)),
+        # That a fix failed is still told, without its words.
+        failed=tuple(fix if is_own(fix) else Record(fix.kind, "") for fix in pattern.failed),
+        possibly_failed=tuple(filter(is_own, pattern.possibly_failed)),
     )
-    name = pattern.name if any(record.pattern for record in records + failed) else ""
-    return replace(pattern, name=name, records=records, failed=failed, possibly_failed=possibly)
 
 
 class _Page:
-    def __init__(self, *, korean: bool) -> None:
+    def __init__(self, folder: Path, *, korean: bool) -> None:
+        self._folder = folder
         self._language = int(korean)
 
     def say(self, phrase: str, *values: object) -> str:
@@ -81,21 +101,16 @@ class _Page:
             )
             yield from (line for pattern in recurring for line in self._pattern(pattern))
         if singles:
-            yield from (
-                "",
-                f"## {self.say('singles')}",
-                "",
-            )
+            yield from ("", f"## {self.say('singles')}", "")
             yield from self._evidence([pattern.records[0] for pattern in singles], _MOST_SINGLES)
 
     def _pattern(self, pattern: Pattern) -> Iterator[str]:
         yield from ("", f"### {self._name(pattern)}")
         for phrase, fixes in (("tried", pattern.failed), ("possibly", pattern.possibly_failed)):
             for fix in {fix.resolution: fix for fix in fixes}.values():
-                how = ", ".join(filter(None, (_text(fix.prescription), str(fix.resolved or ""), _link(fix))))
-                yield from ("", f"**{self.say(phrase)}:** {_text(fix.resolution or fix.title)} ({how})")
+                yield from ("", f"**{self.say(phrase)}:** {self._fix(fix)}")
         kind, detail = pattern.prescription_type, _text(pattern.prescription)
-        yield from ("", f"**{self.say('prescription')}:** {self.say(kind)} (`{kind}`). {detail}".rstrip())
+        yield from ("", f"**{self.say('prescription')}:** {self.say(kind)}. {detail}".rstrip())
         yield from (
             "",
             self.say("times", pattern.count),
@@ -105,22 +120,28 @@ class _Page:
 
     def _evidence(self, records: Sequence[Record], most: int) -> Iterator[str]:
         for record in records[:most]:
-            story = f" *{_text(record.what_happened, 200)}*" if record.what_happened.strip() else ""
-            yield f"- {f'{record.date} ' if record.date else ''}{_link(record)} {_text(gist(record))}{story}"
+            day = f"{record.date} " if record.date else ""
+            yield f"- {day}{self._link(record)}: {_text(gist(record, _LINE))}"
+            if story := _text(record.what_happened, _LINE):
+                yield f"  - {self.say('happened', story)}"
         if len(records) > most:
             yield f"- {self.say('more', len(records) - most)}"
 
     def _name(self, pattern: Pattern) -> str:
         return _text(pattern.name) or self.say("proposed", _text(pattern.records[0].title, 70))
 
+    def _fix(self, fix: Record) -> str:
+        if not fix.file:
+            return self.say("central fix")
+        how = ", ".join(filter(None, (_text(fix.prescription), str(fix.resolved or ""), self._link(fix))))
+        return f"{_text(fix.resolution or fix.title)} ({how})"
 
-def _link(record: Record) -> str:
-    _, folder, rest = record.file.rpartition(f"{os.sep}{FOLDERS[record.kind]}{os.sep}")
-    target = quote(f"..{folder}{rest}".replace(os.sep, "/"), errors="replace")
-    return f"[{_text(record.id)}]({target})" if folder and mask(target) == target else _text(record.id)
+    def _link(self, record: Record) -> str:
+        target = quote(f"../{Path(record.file).relative_to(self._folder).as_posix()}", errors="replace")
+        return f"[{_text(record.id)}]({target})" if mask(target) == target else _text(record.id)
 
 
 def _text(text: str, length: int | None = None) -> str:
-    """On one line, and with nothing that markdown would take for a link, a tag or a table cell."""
+    """On one line, and with nothing that markdown would take for a link, a tag, emphasis or a table cell."""
     pieces = re.split(r"(`[^`|<]+`)", one_line(mask(text), length))
-    return "".join(p if odd % 2 else re.sub(r"([\\`*\[\]<|])", r"\\\1", p) for odd, p in enumerate(pieces))
+    return "".join(p if odd % 2 else _MARKUP.sub(r"\\\g<0>", p) for odd, p in enumerate(pieces))

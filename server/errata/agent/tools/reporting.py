@@ -60,12 +60,16 @@ def report(
     fixes first, with a prescription for each. The groups are proposals: read them, then call again with
     patterns."""
     made = reports.make(memory, [reports.Grouping(**_GROUPING.accept(item)) for item in patterns], save=save)
-    text = summary(memory, made)
+    lines = [summary(memory, made)]
     if any(not pattern.name for pattern in made.patterns) and not patterns:
-        text += (
-            "\nProposals go by wording, and are often wrong. Regroup by cause, then call report(patterns)."
+        lines.append(
+            "Proposals go by wording, and are often wrong. Regroup by cause, then call report(patterns)."
         )
-    return text
+    if any(pattern.possibly_failed for pattern in made.patterns):
+        lines.append(
+            "If a problem that is possibly back is the same one, put the resolved id in its pattern."
+        )
+    return "\n".join(lines)
 
 
 def summary(memory: Memory, made: reports.Report) -> str:
@@ -89,6 +93,8 @@ def _described(pattern: Pattern) -> Iterator[str]:
     name = one_line(pattern.name) or "Proposed"
     fix = ": ".join(filter(None, (pattern.prescription_type, one_line(pattern.prescription))))
     yield f"- {name}, {counted(pattern.count, 'time')}. Prescription: {fix}"
+    if pattern.prescription_type in {tried.prescription for tried in pattern.failed} - {"other"}:
+        yield "  A fix of this type has already failed here; prefer a stronger one."
     for lead, fixes in (("Back after", pattern.failed), ("Possibly back after", pattern.possibly_failed)):
         yield from (
             f"  {lead}: {resolution_of(fix)}" for fix in {fix.resolution: fix for fix in fixes}.values()

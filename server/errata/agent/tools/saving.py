@@ -169,25 +169,34 @@ def _answer(memory: Memory, saved: Saved) -> str:
     if failed:
         lines.append("Tell the user, and suggest /errata:report for a stronger fix.")
     similar = [other for other in saved.similar if other not in failed]
-    if relapses.is_evidence(record):
-        lines += (
-            f"Possibly back, if it is the same problem: {resolution_of(r)}"
-            for r in similar
-            if r.status == "resolved"
-        )
-    return "\n".join(lines + _neighbours(record, [other for other in similar if other.status == "open"]))
+    if relapses.is_evidence(record) and (fixes := [r for r in similar if r.status == "resolved"]):
+        lines += (f"Possibly back: {resolution_of(fix)}" for fix in fixes)
+        lines.append(_same_problem(record, fixes))
+    # The advice on neighbours would have the agent forget a record that is not new.
+    if not (saved.repeat or saved.replaced):
+        lines += _neighbours(record, [other for other in similar if other.status == "open"])
+    return "\n".join(lines)
+
+
+def _same_problem(record: Record, others: Sequence[Record]) -> str:
+    if all(other.pattern for other in others):
+        call = f'revise(id="{_id(record)}", changes={{"pattern": ITS_PATTERN}})'
+    else:
+        call = f'report(patterns=[{{"name": NAME, "ids": ["{_id(record)}", ITS_ID]}}], save=false)'
+    return f"If one is the same problem, call {call}."
 
 
 def _neighbours(record: Record, others: Sequence[Record]) -> list[str]:
     if not others:
         return []
-    listed = [
-        line(other) + (f" (pattern: {one_line(other.pattern)})" if other.pattern else "") for other in others
-    ]
-    revise = f'revise(id="{_id(record)}", changes='
-    replace = f'If the new one replaces one, call {revise}{{"supersedes": [ID]}}).'
-    if record.kind == "lesson":
-        settle = f'If one is the same problem, give both its name: {revise}{{"pattern": NAME}}).'
+    listed = [line(other) + _pattern_of(other) for other in others]
+    replace = f'If the new one replaces one, call revise(id="{_id(record)}", changes={{"supersedes": [ID]}}).'
+    if record.kind == "lesson" and (problems := list(filter(relapses.is_evidence, others))):
+        known = set(relapses.problem_keys(record))
+        unsettled = [other for other in problems if known.isdisjoint(relapses.problem_keys(other))]
+        if not unsettled and problems == list(others):
+            return ["This problem was logged before:", *listed]
+        settle = _same_problem(record, unsettled or problems)
     else:
         settle = f'If one already says it, call forget(id="{_id(record)}").'
     return ["These may say the same, or the opposite:", *listed, f"{settle} {replace} Otherwise do nothing."]
@@ -195,7 +204,12 @@ def _neighbours(record: Record, others: Sequence[Record]) -> list[str]:
 
 def resolution_of(record: Record) -> str:
     how = ", ".join(filter(None, (str(record.resolved or ""), one_line(record.prescription))))
-    return f"{line(record)} -> resolved{how and f' ({how})'}: {one_line(record.resolution, 300)}"
+    fix = one_line(record.resolution, 300)
+    return f"{line(record)}{_pattern_of(record)} -> resolved{how and f' ({how})'}{fix and ': '}{fix}"
+
+
+def _pattern_of(record: Record) -> str:
+    return f" (pattern: {one_line(record.pattern)})" if record.pattern else ""
 
 
 def _id(record: Record) -> str:

@@ -1,5 +1,6 @@
 """Tools that change or remove records."""
 
+import datetime as dt
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -50,7 +51,7 @@ def forget(memory: Memory, id: str) -> str:
 def prune_rules(
     memory: Memory,
     dry_run: Annotated[bool, "Default true: changes nothing"] = True,
-    delete_unused_days: Annotated[int, "Default 90"] = pruning.UNUSED_DAYS,
+    delete_unused_days: Annotated[int, About("Default 90", least=1)] = pruning.UNUSED_DAYS,
     similarity_threshold: Annotated[float, About("Default 0.9", most=1)] = pruning.SIMILARITY,
 ) -> str:
     """Call when the user wants the rules tidied. Merges identical rules, archives unused ones, and lists
@@ -97,12 +98,15 @@ def revise(
         raise ErrataError(
             "Send `status`, `changes` or `clear`. An empty value changes nothing: name it in `clear`."
         )
+    if restored and (changes or clear):
+        raise ErrataError(f"{label(record)} is in the trash. Send `status` alone, then revise it.")
     if restored:
-        record = memory.restore(id)
-    saved = memory.revise(record.file, **values)
-    if restored:
+        record = memory.revise(memory.restore(id).file, **values).record
         return f"{label(record)} {one_line(memory.project.shown(record.file))}: restored from the trash."
-    return "\n".join(wording.saved_lines(memory.project, saved))
+    if values.get("status") == "resolved" != record.status:
+        # Without the day, whatever was logged before it would count as a relapse.
+        values["resolved"] = dt.date.today()
+    return "\n".join(wording.saved_lines(memory.project, memory.revise(record.file, **values)))
 
 
 def field_changes(record: Record, changes: Object, clear: Texts) -> dict[str, Any]:
