@@ -78,7 +78,7 @@ Open lessons, edits and rejections: 5. Recurring problems: 2. Failed fixes: 1.
 
 **Prescription:** a check that blocks it.
 
-Times seen: 1.
+Times seen, besides those resolved: 1.
 
 - 2025-03-01 [back](../lessons/back.md): Connect first
   - What happened: It timed out.
@@ -161,7 +161,7 @@ def test_within_one_day_only_what_is_logged_after_the_fix_is_back(agent):
     warning = agent.call("log", category="environment", lesson=VPN).splitlines()[1]
     assert "its fix failed" in warning and warning.endswith("A line in the README")
     answer = agent.call("report", save=False)
-    assert answer.startswith("Prescriptions that failed:\n- Proposed, 2 times. Prescription: check\n")
+    assert answer.startswith("Prescriptions that failed:\n- Unnamed, 2 times. Prescription: check\n")
 
 
 def test_a_neighbour_is_only_possibly_back_until_the_agent_confirms_it(agent, lesson):
@@ -268,3 +268,11 @@ def test_text_stays_text(agent, page, text):
 def test_a_secret_in_a_hand_written_record_does_not_reach_the_page(page, lesson):
     lesson("a", "Use postgres://app:hunter2x@db/x")
     assert "hunter2x" not in page()
+
+
+def test_a_fix_that_has_failed_is_not_also_possibly_back(agent, page, lesson):
+    lesson("same", VPN, **fixed())
+    lesson("near", f"{VPN} servers", **fixed())
+    answer = agent.call("log", category="environment", lesson=VPN)
+    assert "its fix failed" in answer and "Possibly" not in answer
+    assert page().count("Wrote it down") == 1

@@ -2,10 +2,10 @@
 
 import datetime as dt
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from errata.insight.relapses import came_after, is_evidence, problem_keys
+from errata.insight.relapses import came_after, is_evidence, problem_keys, untried
 from errata.journal import Usage
 from errata.memory import Memory
 from errata.records.record import Record
@@ -61,22 +61,12 @@ def find(memory: Memory) -> list[Pattern]:
 
     patterns = []
     for group in _groups(memory, evidence):
-        certain = [
-            (r, fix)
-            for r in group
-            for key in problem_keys(r)
-            for fix in fixes[key]
-            if came_after(r, fix, usage)
-        ]
-        failed = {fix.file: fix for _, fix in certain}
+        same = [(r, fix) for r in group for key in problem_keys(r) for fix in fixes[key]]
         linked = [(r, other) for r in group for other in shelf.linked(r) if other.status == "resolved"]
-        possibly = {
-            fix.file: fix for r, fix in linked if fix.file not in failed and came_after(r, fix, usage)
-        }
+        failed = _outlived(same, usage)
+        possibly = tuple(untried(_outlived(linked, usage), failed))
         records = tuple(as_filed[record.file] for record in group)
-        pattern = Pattern(
-            group[0].pattern, records, _count(group, usage), _in_order(failed), _in_order(possibly)
-        )
+        pattern = Pattern(group[0].pattern, records, _count(group, usage), failed, possibly)
         patterns.append(replace(pattern, prescription_type=_lightest_fix(pattern)))
     return ranked(patterns)
 
@@ -111,8 +101,9 @@ def _groups(memory: Memory, records: Sequence[Record]) -> list[list[Record]]:
     return [group for group in distinct if group[0].pattern] + proposed + rest
 
 
-def _in_order(fixes: Mapping[str, Record]) -> tuple[Record, ...]:
-    """As they were tried."""
+def _outlived(pairs: Sequence[tuple[Record, Record]], usage: Usage) -> tuple[Record, ...]:
+    """The fixes after which their paired record was made, in the order they were tried."""
+    fixes = {fix.file: fix for record, fix in pairs if came_after(record, fix, usage)}
     return tuple(
         sorted(fixes.values(), key=lambda fix: (fix.resolved or dt.date.min, _rung(fix.prescription)))
     )

@@ -1,6 +1,7 @@
 """Whether a problem that was resolved has come back."""
 
 import datetime as dt
+from collections.abc import Iterable, Sequence
 
 from errata.journal import Usage
 from errata.records.record import Record, plain
@@ -26,6 +27,12 @@ def problem_keys(record: Record) -> list[object]:
 def is_back(record: Record, fix: Record, usage: Usage) -> bool:
     same_problem = not set(problem_keys(record)).isdisjoint(problem_keys(fix))
     return is_evidence(record) and same_problem and came_after(record, fix, usage)
+
+
+def untried(fixes: Iterable[Record], failed: Sequence[Record]) -> list[Record]:
+    """One fix often resolves several records. Once it has failed, nothing is left to ask about the others."""
+    known = {fix.resolution for fix in failed if fix.resolution}
+    return [fix for fix in fixes if fix not in failed and fix.resolution not in known]
 
 
 def came_after(record: Record, fix: Record, usage: Usage) -> bool:

@@ -28,6 +28,7 @@ _PHRASES = {
     "singles": ("Seen once", "한 번 발생"),
     "proposed": ("{} (proposed)", "{} (제안)"),
     "times": ("Times seen: {}.", "발생 횟수: {}."),
+    "still open": ("Times seen, besides those resolved: {}.", "해결된 기록 외 발생 횟수: {}."),
     "happened": ("What happened: {}", "상황: {}"),
     "tried": ("Tried", "시도한 처방"),
     "possibly": ("Possibly back after", "재발 가능성이 있는 이전 처방"),
@@ -113,7 +114,7 @@ class _Page:
         yield from ("", f"**{self.say('prescription')}:** {self.say(kind)}. {detail}".rstrip())
         yield from (
             "",
-            self.say("times", pattern.count),
+            self.say("still open" if pattern.failed else "times", pattern.count),
             "",
             *self._evidence(pattern.records, _MOST_EVIDENCE),
         )
@@ -128,7 +129,8 @@ class _Page:
             yield f"- {self.say('more', len(records) - most)}"
 
     def _name(self, pattern: Pattern) -> str:
-        return _text(pattern.name) or self.say("proposed", _text(pattern.records[0].title, 70))
+        title = _text(pattern.records[0].title.removesuffix("."), 70)
+        return _text(pattern.name) or (title if pattern.failed else self.say("proposed", title))
 
     def _fix(self, fix: Record) -> str:
         if not fix.file:

@@ -184,3 +184,9 @@ def test_context_is_upserted_and_the_old_text_can_be_restored(agent, memory, pro
     assert record.related_services == ("ledger", "tax")
     memory.restore(id)
     assert snapshot(project) == before
+
+
+def test_a_second_edit_of_one_kind_is_kept_as_evidence(agent):
+    first = agent.save("record_decision", **CALLS["record_decision"])
+    answer = agent.call("record_decision", **CALLS["record_decision"] | {"draft": "One day"})
+    assert first in answer and "If one is the same problem" in answer and "forget" not in answer

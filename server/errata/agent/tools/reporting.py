@@ -90,7 +90,7 @@ def summary(memory: Memory, made: reports.Report) -> str:
 
 
 def _described(pattern: Pattern) -> Iterator[str]:
-    name = one_line(pattern.name) or "Proposed"
+    name = one_line(pattern.name) or ("Unnamed" if pattern.failed else "Proposed")
     fix = ": ".join(filter(None, (pattern.prescription_type, one_line(pattern.prescription))))
     yield f"- {name}, {counted(pattern.count, 'time')}. Prescription: {fix}"
     if pattern.prescription_type in {tried.prescription for tried in pattern.failed} - {"other"}:

@@ -168,7 +168,7 @@ def _answer(memory: Memory, saved: Saved) -> str:
     )
     if failed:
         lines.append("Tell the user, and suggest /errata:report for a stronger fix.")
-    similar = [other for other in saved.similar if other not in failed]
+    similar = relapses.untried(saved.similar, failed)
     if relapses.is_evidence(record) and (fixes := [r for r in similar if r.status == "resolved"]):
         lines += (f"Possibly back: {resolution_of(fix)}" for fix in fixes)
         lines.append(_same_problem(record, fixes))
@@ -191,7 +191,7 @@ def _neighbours(record: Record, others: Sequence[Record]) -> list[str]:
         return []
     listed = [line(other) + _pattern_of(other) for other in others]
     replace = f'If the new one replaces one, call revise(id="{_id(record)}", changes={{"supersedes": [ID]}}).'
-    if record.kind == "lesson" and (problems := list(filter(relapses.is_evidence, others))):
+    if relapses.is_evidence(record) and (problems := list(filter(relapses.is_evidence, others))):
         known = set(relapses.problem_keys(record))
         unsettled = [other for other in problems if known.isdisjoint(relapses.problem_keys(other))]
         if not unsettled and problems == list(others):
