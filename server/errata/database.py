@@ -57,7 +57,9 @@ class Database:
                     self.close()
                     if not (may_replace and _code(error) in _DAMAGED and self._replace()):
                         self._resting_until = time.monotonic() + 5 * PATIENCE
-                        self._warn(f"{self.path} cannot be used ({error}); going on without it.")
+                        # The index is several files, which fail together and deserve one notice.
+                        place = self.path if self._precious else f"The index in {self.path.parent}"
+                        self._warn(f"{place} cannot be used ({error}); going on without it.")
                         break
         return default
 

@@ -140,7 +140,7 @@ class Memory:
                 and match.record.kind in kinds
                 and shelf.applies(match.record, project)
             )
-            return list(islice(wanted, limit))
+            return list(islice(wanted, max(limit, 0)))
 
     def search(
         self, keyword: str = "", *, kind: str = "", category: str = "", project: str = "", status: str = ""

@@ -37,6 +37,11 @@ class Event:
         return found[1] if found else ""
 
     @property
+    def through_plugin(self) -> bool:
+        """Without the plugin, the user has no slash commands."""
+        return self.tool_name.startswith("mcp__plugin_")
+
+    @property
     def file(self) -> str:
         return self.input_text("file_path") or self.input_text("notebook_path")
 

@@ -15,8 +15,8 @@ from errata.records.messages import slash_command, typed
 from errata.session import briefing, moments
 from errata.session.conversation import Conversation, Delivery
 
-# How the answer of a tool that saved something begins, inside the client's JSON.
-_SAVE = re.compile(r"\[([^\[\]\"]+)\] [^\"]*?: (saved|updated)\b")
+# The first line of the answer of a tool that saved something, bare or inside the client's JSON.
+_SAVE = re.compile(r'(?:^|(?<!\\)")\[([^\[\]"]+)\] (?:[^"\\\n]|\\[^n])*?: (saved|updated)[.;]')
 
 
 class Handler:
@@ -86,15 +86,18 @@ class Handler:
             return
         if permissions.saves(self._event.own_tool) and (found := self._memory.shelf().find(save[1])):
             record, name = found[0], one_line(found[0].id)
-            restore = f"{self._memory.settings.command} restore {shlex.quote(name)}"
-            undo = f"/errata:forget {name}" if save[2] == "saved" else restore
+            verb = "forget" if save[2] == "saved" else "restore"
+            undo = f"{self._memory.settings.command} {verb} {shlex.quote(name)}"
+            if verb == "forget" and self._event.through_plugin:
+                undo = f"/errata:forget {name}"
             self._reply.notices.append(wording.saved_notice(record, save[2], undo))
             self._conversation.remember([Delivery.full(record)])
 
     def _after_failure(self) -> None:
         event = self._event
         if not (event.is_interrupt or event.own_tool):
-            call = event.input_text("command") or f"{event.tool_name} {json.dumps(event.tool_input)}"
+            arguments = json.dumps(event.tool_input, ensure_ascii=False)
+            call = event.input_text("command") or f"{event.tool_name} {arguments}"
             chosen = moments.for_failure(self._memory, self._conversation, call, event.error)
             self._deliver(chosen, wording.with_failure(chosen))
 

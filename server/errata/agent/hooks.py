@@ -1,5 +1,6 @@
 """Answers hook events in time, whatever goes wrong."""
 
+import contextlib
 import os
 import threading
 from collections import deque
@@ -33,24 +34,23 @@ class Hooks:
         if self._memory.settings.off:
             return {}
         event, late = Event.parse(raw), threading.Event()
-        outcome: list[Reply | Exception] = []
+        is_warm = self._memory.engine.is_warm
+        deadline, patience = (WARM_DEADLINE, _WARM_PATIENCE) if is_warm else (COLD_DEADLINE, _COLD_PATIENCE)
+        outcome: list[Reply] = []
 
         def work() -> None:
             try:
                 with self._lock:
-                    outcome.append(Reply() if late.is_set() else self._handle(event, late))
+                    outcome.append(Reply() if late.is_set() else self._handle(event, patience, late))
             except Exception as error:
-                outcome.append(error)
+                outcome.append(self._crashed(event, error))
 
-        deadline = WARM_DEADLINE if self._memory.engine.is_warm else COLD_DEADLINE
         worker = threading.Thread(target=work, name="errata-hook", daemon=True)
         worker.start()
         worker.join(deadline)
         late.set()
-        result = outcome[0] if outcome else None
-        if not isinstance(result, Reply):
-            result = self._failure(event, explain(result) if result else f"no answer in {deadline:g} s")
-        return result.as_json(event.hook_event_name)
+        reply = outcome[0] if outcome else self._failure(event, f"no answer in {deadline:g} s")
+        return reply.as_json(event.hook_event_name)
 
     def memory_for(self, tool: str, arguments: Mapping[str, Any]) -> Memory:
         """A tool call has no working directory, but the event that announced it had."""
@@ -61,11 +61,11 @@ class Hooks:
         self._announced.remove(pair)
         return pair[1]
 
-    def _handle(self, event: Event, late: threading.Event) -> Reply:
+    def _handle(self, event: Event, patience: float, late: threading.Event) -> Reply:
         memory = self._worktree_of(event)
         if event.hook_event_name == "PreToolUse" and event.own_tool:
             self._announced.append((event, memory))
-        memory.patience = _WARM_PATIENCE if memory.engine.is_warm else _COLD_PATIENCE
+        memory.patience = patience
         conversation = Conversation(memory.journal, event.session_id, event.agent_id)
         reply = Handler(memory, conversation, event).reply()
         # What the client has stopped waiting for was never delivered.
@@ -81,6 +81,15 @@ class Hooks:
         places = [os.path.dirname(os.path.join(event.cwd, event.file))] if event.file else []
         found = (self._memory.at(Path(place)) for place in (*places, event.cwd) if os.path.isabs(place))
         return next(filter(None, found), self._memory)
+
+    def _crashed(self, event: Event, error: Exception) -> Reply:
+        # `errata hook` is a new process for each event, so only the journal knows what the user was told.
+        with contextlib.suppress(Exception):
+            conversation = Conversation(self._memory.journal, event.session_id)
+            if not conversation.first_time("failure"):
+                return Reply()
+            conversation.save()
+        return self._failure(event, explain(error))
 
     def _failure(self, event: Event, reason: str) -> Reply:
         if event.session_id in self._failed_in:

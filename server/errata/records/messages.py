@@ -3,8 +3,9 @@
 import re
 
 _FROM_A_MACHINE = re.compile(
-    r"<(?:task-notification|system-reminder|local-command-\w+|bash-\w+|teammate-message|agent-message|tick|channel)\b"
-    r"|\[Request interrupted|This session is being continued from|Stop hook feedback:|Caveat: The messages below"
+    r"<(?:task-notification|system-reminder|local-command-\w+|bash-\w+|(?:teammate|agent)-message|tick|channel)[\s>]"
+    r"|\[Request interrupted|This session is being continued from|Stop hook feedback:"
+    r"|Caveat: The messages below"
 )
 # The client puts these in front of what was typed.
 _PREAMBLE = re.compile(r"(?s)\s*<(ide_\w+|system-reminder)>.*?</\1>")

@@ -44,17 +44,25 @@ class Project:
         if self.settings.project or not (self.root and self.repository):
             return self.settings.project
         if url := self._origin():
-            parts = re.split(r"[/:\\]+", url.rstrip("/").removesuffix(".git"))
-            hosted = re.match(r"(?!file:)(?:\w+://|[^/\\]{2,}:)", url)
-            # With a single folder after the host, the part before it may hold a password.
-            return "/".join(parts[-2:]) if hosted and "@" not in parts[-2] else parts[-1]
-        return self.repository.parent.name if self.repository.name == ".git" else self.root.name
+            # The host is left out: it may hold a password or a port, and differs between SSH and HTTPS.
+            host = re.match(r"(?!file:)(?:[\w+]+://[^/]*|[^/\\]{2,}:)", url)
+            path = url[host.end() if host else 0 :].strip("/").removesuffix(".git")
+            return "/".join(re.split(r"[/\\]+", path)[-2 if host else -1 :])
+        if self.repository.name in (".git", ".bare"):
+            return self.repository.parent.name
+        # The worktrees of a bare repository have no main one to be named after.
+        return (
+            self.root.name if self.repository == self.git_dir else self.repository.name.removesuffix(".git")
+        )
 
     @cached_property
     def folder(self) -> Path:
         """Where this project's records are saved."""
         if chosen := self.settings.records_dir:
-            return ((self.root or self.settings.start) / chosen).resolve()
+            folder = (self.root or self.settings.start) / chosen
+            # A folder of the repository may be a link that the clone brought, and is judged like `.errata`.
+            in_repository = self.root and not chosen.is_absolute() and ".." not in chosen.parts
+            return folder if in_repository else folder.resolve()
         return self.root / ".errata" if self.root else self.settings.home
 
     @cached_property

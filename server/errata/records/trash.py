@@ -51,7 +51,9 @@ class Trash:
             "time": now / 1e9,
             "file": file.relative_to(folder).as_posix(),
         }
-        stem = self._bin(folder) / str(now)
+        # On Windows the clock stands still for milliseconds, and the names are the order.
+        while (stem := self._bin(folder) / str(now)).with_suffix(".md").exists():
+            now += 1
         write_atomically(stem.with_suffix(".md"), data)
         write_atomically(stem.with_suffix(".json"), json.dumps(note, indent=1).encode())
 

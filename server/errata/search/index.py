@@ -44,7 +44,9 @@ class Index:
         new = {id(record): record for record in records if record.status != "archived"}
         if len(self._records) > 2 * len(new) + 100:
             self._empty()
-        alive = [new.pop(id(record), None) is not None for record in self._records]
+        # A dead slot may have been passed over when embedding, so a record that comes back gets a new one.
+        slots = zip(self._records, self._alive.tolist(), strict=True)
+        alive = [lived and new.pop(id(record), None) is not None for record, lived in slots]
         self._unembedded += range(len(alive), len(alive) + len(new))
         self._records += new.values()
         self._alive = np.array(alive + [True] * len(new), np.bool_)

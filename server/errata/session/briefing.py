@@ -47,4 +47,6 @@ def standing_rules(records: Sequence[Record], room: int) -> list[Delivery]:
     whole = fitting(map(Delivery.full, records), min(room, BUDGET // 2))
     if len(whole) == len(records):
         return whole
-    return fitting((Delivery.line(record, _STANDING_LINE) for record in records), room)
+    # A line longer than the room would hold back itself and every rule behind it, for good.
+    length = max(min(_STANDING_LINE, room // 2), _LINE)
+    return fitting((Delivery.line(record, length) for record in records), room)
