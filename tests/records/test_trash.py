@@ -1,0 +1,45 @@
+import time
+
+import pytest
+
+from errata import ErrataError
+from tests.conftest import git, write
+
+TEXT = b"\xef\xbb\xbf---\r\n# a comment\r\ntags: a\r\n---\r\nBe brief"
+
+
+def test_a_forgotten_file_comes_back_byte_for_byte(memory, project):
+    file = write(project / ".errata/rules/deep/tone.md", TEXT)
+    memory.forget("tone")
+    assert not file.exists()
+    memory.restore("tone")
+    assert (file.read_bytes(), memory.trash.contents()) == (TEXT, [])
+
+
+def test_versions_within_one_tick_of_the_clock_are_all_kept_in_order(memory, project, monkeypatch):
+    write(project / ".errata/rules/tone.md", TEXT)
+    now = time.time_ns()
+    monkeypatch.setattr(time, "time_ns", lambda: now)
+    for tag in "bc":
+        memory.revise("tone", tags=[tag])
+    assert memory.restore("tone", back=2).tags == ("a",)
+    assert memory.restore("tone").tags == ("c",)
+
+
+def test_the_trash_outlives_a_worktree(memory, project):
+    git(project, "commit", "--allow-empty", "-m", "first")
+    git(project, "worktree", "add", "../linked")
+    write(project.parent / "linked/.errata/rules/tone.md", TEXT)
+    memory.at(project.parent / "linked").forget("tone")
+    git(project, "worktree", "remove", "../linked")
+    assert memory.restore("tone").file == str(project / ".errata/rules/tone.md")
+
+
+@pytest.mark.parametrize(
+    ("id", "back", "message"), [("x", 1, "Nothing in"), ("to", 1, "tone, topic"), ("tone", 2, "1 to 1")]
+)
+def test_a_wrong_choice_says_what_there_is(memory, project, id, back, message):
+    for name in ("tone", "topic"):
+        memory.forget(str(write(project / f".errata/rules/{name}.md", TEXT)))
+    with pytest.raises(ErrataError, match=message):
+        memory.restore(id, back)

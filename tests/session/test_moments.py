@@ -1,0 +1,76 @@
+import re
+
+import pytest
+
+from tests.conftest import write
+
+RULE = "# Install dependencies with pnpm\n## Why\nOne lock file\n"
+REQUEST = "install dependencies"
+
+
+@pytest.fixture
+def rule(agent, project):
+    """Written after the briefing, so the agent has not seen it."""
+    agent.prompt("hello")
+    return write(project / ".errata/rules/pnpm.md", RULE)
+
+
+def test_nothing_is_sent_twice_within_twenty_prompts(agent, rule):
+    assert [turn for turn in range(23) if agent.prompt(REQUEST)] == [0, 21]
+
+
+def test_a_changed_record_is_sent_again(agent, rule):
+    agent.prompt(REQUEST)
+    write(rule, RULE.replace("One", "A single"))
+    assert "A single lock file" in agent.prompt(REQUEST).context
+
+
+def test_after_compaction_a_line_grows_to_its_full_text_once(agent, rule):
+    agent.prompt(REQUEST)
+    assert "lock file" not in agent.hook("SessionStart", source="compact").context
+    assert "One lock file" in agent.prompt(REQUEST).context
+    assert agent.prompt(REQUEST) == {}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answered"),
+    [
+        ("ok, go on", False),
+        ("no worries, continue", False),
+        ("네 계속 진행해줘", False),
+        ("", False),
+        (f"<task-notification>{REQUEST}</task-notification>", False),
+        (f"/errata:recall {REQUEST}", False),
+        (f"/plan {REQUEST}", True),
+        (f"<ide_opened_file>a.py</ide_opened_file>{REQUEST}", True),
+        (f'{REQUEST} "x" (NOT y)*', True),
+    ],
+)
+def test_only_a_persons_request_is_answered(agent, project, rule, prompt, answered):
+    write(project / ".errata/rules/talk.md", "Ok, go on, no worries, continue, 네 계속 진행해줘")
+    answer = agent.prompt(prompt)
+    assert (bool(answer.context), answer.notice) == (answered, "")
+
+
+@pytest.mark.parametrize("padding", ["", "and so on " * 200], ids=["short", "long"])
+def test_a_prompt_gets_three_in_full_and_five_lines_within_the_budget(agent, project, rule, padding):
+    request = "quartz heron lantern velvet anchor maple"
+    for number in range(10):
+        write(project / f".errata/rules/r{number}.md", f"# {request} {number}\n## Why\n{request} {padding}\n")
+    context = agent.prompt(request).context
+    assert len(context) <= 2000
+    assert context.count("  Why:") == 3
+    lines = len(re.findall(r"(?m)^\[r", context)) - 3
+    assert lines < 5 if padding else lines == 5
+
+
+def test_a_file_gets_the_narrowest_glob_first_and_the_rest_is_counted(agent, project):
+    for number in range(40):
+        write(project / f".errata/rules/w{number}.md", f"---\npaths: '*.sql'\n---\n{'Wide ' * 20}{number}\n")
+    write(project / ".errata/rules/x.md", "---\npaths: db/migrations/*.sql\n---\nNarrow\n")
+    write(project / ".errata/rules/y.md", "---\npaths: db/migrations/a.sql\nstatus: archived\n---\nOld\n")
+    context = agent.before("Write", file_path="db/migrations/a.sql").context
+    shown = re.findall(r"(?m)^\[(\w+)\]", context)
+    assert len(context) <= 2000
+    assert shown[0] == "x"
+    assert f"Left out: {41 - len(shown)} more" in context
