@@ -50,7 +50,9 @@ def _patience() -> float:
 def _write_command(environment: Environment) -> None:
     """Give skills and people a path to the command line that is the same after an upgrade."""
     command = environment.data / "errata"
-    script = f'#!/bin/sh\nexec {shlex.join(environment.errata)} "$@"\n'.encode()
+    # By this variable the command line finds the script, and names it in what it suggests.
+    variable = f"export CLAUDE_PLUGIN_DATA={shlex.quote(str(environment.data))}"
+    script = f'#!/bin/sh\n{variable}\nexec {shlex.join(environment.errata)} "$@"\n'.encode()
     if not command.exists() or command.read_bytes() != script:
         draft = command.with_suffix(f".{os.getpid()}")
         draft.write_bytes(script)

@@ -23,9 +23,14 @@ def installed(client, tmp_path_factory):
             claude = Claude(client, shared / "config", shared / "home", tmp_path_factory.mktemp("first"))
             claude.command("plugin", "marketplace", "add", machine.copy_checkout(shared / "plugin"))
             claude.command("plugin", "install", "errata@errata")
-            # On a slow network, the first start must not give way to the stand-in server.
-            assert "Connected" in claude.command("mcp", "list", env={"MCP_TIMEOUT": "560000"})
-            assert (shared / "config/plugins/data/errata-errata/errata").exists()
+            # Only a conversation starts servers in an untrusted folder. On a slow network, this first
+            # start must not give way to the stand-in server, and may outlast a conversation.
+            script = shared / "config/plugins/data/errata-errata/errata"
+            for _ in range(10):
+                claude.run("Hello.", env={"MCP_TIMEOUT": "560000"})
+                if script.exists():
+                    break
+            assert script.exists(), script.with_name("install.log").read_text(encoding="utf-8")
             (shared / "ready").touch()
     return shared
 
