@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 
-.PHONY: demo test lint format pins
+.PHONY: demo test lint format docs pins
 
 demo: $(READY)
 	@$(BIN)/errata demo
@@ -19,6 +19,10 @@ lint: $(READY)
 format: $(READY)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+# Run after a change to a tool or a command.
+docs: $(READY)
+	$(BIN)/python docs/generate.py
 
 # Run after a change to the dependencies; ARGS=--upgrade moves the pins forward.
 pins:

@@ -2,11 +2,13 @@
 
 import importlib
 import io
+import os
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, NoReturn, cast
 
 import typer
+from typer.core import TyperGroup
 
 from errata import __version__
 from errata.errors import ErrataError, explain
@@ -20,18 +22,24 @@ WRONG_CALL = 2
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None and sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        _restart_in_utf8()
     # Whatever the locale, files and pipes are UTF-8.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    words = [_as_utf8(word) for word in (sys.argv[1:] if arguments is None else arguments)]
+    words = list(sys.argv[1:] if arguments is None else arguments)
     try:
         code = application(words[:1])(words or ["--help"], prog_name="errata", standalone_mode=False)
+        sys.stdout.flush()
     except typer.Abort:
         return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain when it flushes again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except typer.TyperException as error:
-        place = getattr(getattr(error, "ctx", None), "command_path", "errata")
-        message = f"{' '.join(error.format_message().split()).rstrip('.')}. See `{place} --help`."
+        message = _usage_error(error)
     except (ErrataError, OSError) as error:
         message = explain(error)
     else:
@@ -42,10 +50,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return WRONG_CALL
 
 
-def application(wanted: Sequence[str] = ()) -> typer.Typer:
+def application(wanted: Sequence[str] = ()) -> TyperGroup:
     """With a command's name, only that command is loaded."""
     app = typer.Typer(
-        pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+        rich_markup_mode="rich" if sys.stdout.isatty() else None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_options)
     every = [(panel, name) for panel, names in COMMANDS.items() for name in names]
@@ -54,7 +63,24 @@ def application(wanted: Sequence[str] = ()) -> typer.Typer:
         app.command(name, rich_help_panel=panel, context_settings=getattr(module, "CONTEXT", None))(
             module.run
         )
-    return app
+    group = cast(TyperGroup, typer.main.get_command(app))
+    for command in (group, *group.commands.values()):
+        # In a pipe, the list of commands would cut these short.
+        command.short_help = (command.help or "").partition("\n\n")[0]
+        for parameter in command.params:
+            # Typer would show `<bool>`, as if a flag took a value.
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""
+    return group
+
+
+def _usage_error(error: typer.TyperException) -> str:
+    from errata.settings import Settings
+
+    text = " ".join(error.format_message().split()).replace("Value error, ", "")
+    place = getattr(getattr(error, "ctx", None), "command_path", "errata").removeprefix("errata")
+    stop = "" if text.endswith((".", "?")) else "."
+    return f"{text}{stop} See `{Settings.from_env().command}{place} --help`."
 
 
 def _print_version(wanted: bool) -> None:
@@ -71,9 +97,8 @@ def _options(
     """Correct your coding agent once."""
 
 
-def _as_utf8(word: str) -> str:
-    """Under an ASCII locale, other letters arrive as escaped bytes."""
-    try:
-        return word.encode(errors="surrogateescape").decode()
-    except UnicodeError:
-        return word
+def _restart_in_utf8() -> NoReturn:
+    """File names are UTF-8 too, which Python lets us choose only at its start. Never on macOS or Windows."""
+    # What the locale could not decode is passed on as it came.
+    words = (word.encode(errors="surrogateescape") for word in sys.orig_argv[1:])
+    os.execv(sys.executable, [os.fsencode(sys.executable), b"-Xutf8", *words])

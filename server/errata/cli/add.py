@@ -3,9 +3,10 @@ from typing import Annotated, Any
 import typer
 
 from errata.agent.wording import saved_lines
-from errata.cli.terminal import Json, opened, respond
+from errata.cli.terminal import Json, complete_id, opened, respond
+from errata.errors import ErrataError
 from errata.records.display import line
-from errata.records.record import DECISIONS, LESSON_CATEGORIES, Kind, Record
+from errata.records.record import DECISIONS, KINDS, LESSON_CATEGORIES, Kind, Record
 
 # Each kind has its own name for the reason.
 _WHY = {"rule": "why", "decision": "reason", "lesson": "what_happened", "context": "text"}
@@ -13,14 +14,18 @@ _WHY = {"rule": "why", "decision": "reason", "lesson": "what_happened", "context
 
 def run(
     title: Annotated[str, typer.Argument(help="One sentence that says what to do.")],
-    kind: Annotated[Kind, typer.Option("--kind", "-k", help="What it is.")] = "rule",
+    kind: Annotated[
+        Kind, typer.Option("--kind", "-k", metavar="KIND", help=f"One of {', '.join(KINDS)}.")
+    ] = "rule",
     text: Annotated[str, typer.Option(help="Free text below the title.")] = "",
     why: Annotated[str, typer.Option(help="The reason; for a lesson, what happened.")] = "",
-    when: Annotated[list[str] | None, typer.Option(help="A request to which it applies. Repeatable.")] = None,
-    paths: Annotated[
-        list[str] | None, typer.Option("--path", help="A glob of its files. Repeatable.")
+    when: Annotated[
+        list[str] | None, typer.Option(metavar="REQUEST", help="A request to which it applies. Repeatable.")
     ] = None,
-    tags: Annotated[list[str] | None, typer.Option("--tag", help="A tag. Repeatable.")] = None,
+    paths: Annotated[
+        list[str] | None, typer.Option("--path", metavar="GLOB", help="A glob of its files. Repeatable.")
+    ] = None,
+    tags: Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="A tag. Repeatable.")] = None,
     always: Annotated[bool, typer.Option("--always", help="Give it in every session.")] = False,
     category: Annotated[
         str, typer.Option(help=f"For context, any; for a lesson: {', '.join(LESSON_CATEGORIES)}.")
@@ -28,12 +33,17 @@ def run(
     decision: Annotated[str, typer.Option(help=f"For a decision: {', '.join(DECISIONS)}.")] = "",
     pattern: Annotated[str, typer.Option(help="The name of the recurring problem.")] = "",
     supersedes: Annotated[
-        list[str] | None, typer.Option(help="The id of one that it replaces. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="ID", help="A record that it replaces. Repeatable.", autocompletion=complete_id),
     ] = None,
     central: Annotated[bool, typer.Option("--global", help="Save it centrally, for every project.")] = False,
     as_json: Json = False,
 ) -> None:
     """Save a record; by default, a rule."""
+    if bool(decision) != (kind == "decision"):
+        raise ErrataError(f"--kind decision and --decision ({', '.join(DECISIONS)}) go together. Give both.")
+    if category and kind not in ("lesson", "context"):
+        raise ErrataError(f"A {kind} has no category. Add --kind lesson or --kind context, or use --tag.")
     with opened(ranking=True) as memory:
         values: dict[str, Any] = {
             "text": text,

@@ -3,13 +3,18 @@ from typing import Annotated, Literal
 import typer
 
 from errata.cli.terminal import Json, note, opened, print_json, print_records
-from errata.records.record import Kind, Status
+from errata.records.record import KINDS, STATUSES, Kind, Status
 
 
 def run(
     keywords: Annotated[list[str] | None, typer.Argument(help="Words that must all occur.")] = None,
-    kind: Annotated[Kind | None, typer.Option("--kind", "-k", help="Only this kind.")] = None,
-    status: Annotated[Literal[Status, "all"], typer.Option(help="Only this status.")] = "open",
+    kind: Annotated[
+        Kind | None, typer.Option("--kind", "-k", metavar="KIND", help=f"Only one of {', '.join(KINDS)}.")
+    ] = None,
+    status: Annotated[
+        Literal[Status, "all"],
+        typer.Option("--status", metavar="STATUS", help=f"Only one of {', '.join(STATUSES)}, or all."),
+    ] = "open",
     category: Annotated[str, typer.Option(help="Only this category.")] = "",
     project: Annotated[str, typer.Option(help="Only this project's records.")] = "",
     limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="At most this many.")] = None,

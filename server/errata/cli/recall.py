@@ -23,7 +23,7 @@ def run(
         closest = [
             m for m in memory.recall(query, limit + len(shelf.standing), file=file) if not m.record.always
         ]
-        matches = [*(Match(rule, 0, 0) for rule in shelf.standing), *closest[:limit]]
+        matches = [*(Match(rule, 0.0, 0.0) for rule in shelf.standing), *closest[:limit]]
         if as_json:
             print_json([asdict(match.record) | _reasons(match, query) for match in matches])
         elif not matches:

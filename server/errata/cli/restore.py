@@ -3,13 +3,18 @@ from typing import Annotated
 
 import typer
 
-from errata.cli.terminal import Json, note, opened, print_json, print_table, respond
+from errata.cli.terminal import Json, complete_trashed_id, note, opened, print_json, print_table, respond
 from errata.memory import Memory
 from errata.records.display import line
 
 
 def run(
-    id: Annotated[str, typer.Argument(help="An id or its start. Without one, the trash is listed.")] = "",
+    id: Annotated[
+        str,
+        typer.Argument(
+            help="An id or its start. Without one, the trash is listed.", autocompletion=complete_trashed_id
+        ),
+    ] = "",
     back: Annotated[int, typer.Option(min=1, help="Which version in the trash; 1 is the newest.")] = 1,
     as_json: Json = False,
 ) -> None:

@@ -5,7 +5,7 @@ import datetime as dt
 import json
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -15,22 +15,31 @@ from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.records.display import gist, one_line
 from errata.records.record import Problem, Record
+from errata.records.trash import Trashed
 from errata.search.engine import Progress
 
 FINDING = 1
 _QUIET_SECONDS = 1.0
 
 
-def _complete_id(incomplete: str) -> list[tuple[str, str]]:
+def complete_id(incomplete: str) -> list[tuple[str, str]]:
+    return _completions(incomplete, lambda memory: memory.shelf().here)
+
+
+def complete_trashed_id(incomplete: str) -> list[tuple[str, str]]:
+    return _completions(incomplete, lambda memory: memory.trash.contents())
+
+
+def _completions(start: str, source: Callable[[Memory], Iterable[Record | Trashed]]) -> list[tuple[str, str]]:
     with contextlib.suppress(ErrataError, OSError), Memory(download=False) as memory:
-        records = memory.shelf().here
-        return [(one_line(r.id), one_line(r.title, 60)) for r in records if r.id.startswith(incomplete)]
+        titles = {one_line(r.id): one_line(r.title, 60) for r in source(memory) if r.id.startswith(start)}
+        return list(titles.items())
     return []
 
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Id = Annotated[str, typer.Argument(help="An id, its start, or the file's path.", autocompletion=_complete_id)]
-Ids = Annotated[list[str], typer.Argument(help="Ids, their starts, or paths.", autocompletion=_complete_id)]
+Id = Annotated[str, typer.Argument(help="An id, its start, or the file's path.", autocompletion=complete_id)]
+Ids = Annotated[list[str], typer.Argument(help="Ids, their starts, or paths.", autocompletion=complete_id)]
 
 
 @contextlib.contextmanager
@@ -49,10 +58,12 @@ def opened(*, ranking: bool = False, download: bool = False) -> Iterator[Memory]
 @contextlib.contextmanager
 def progress() -> Iterator[Progress]:
     """On standard error, once the work has proved long: one line in a terminal, a line at times in a log."""
-    live, due, shown = sys.stderr.isatty(), time.monotonic() + _QUIET_SECONDS, False
+    live, due, shown = sys.stderr.isatty(), 0.0, False
 
     def show(stage: str, done: int, total: int) -> None:
         nonlocal due, shown
+        # Counted from the first report, which comes after the model has loaded.
+        due = due or time.monotonic() + _QUIET_SECONDS
         if time.monotonic() >= due:
             due, shown = time.monotonic() + (0.1 if live else 5), True
             line = f"{stage}: {done:,} of {total:,}"
@@ -79,7 +90,7 @@ def print_json(data: object) -> None:
             return asdict(value)
         return value.isoformat() if isinstance(value, dt.date) else str(value)
 
-    # In ASCII, so that no text in a record can act on a terminal.
+    # A terminal gets ASCII, so that no text in a record can act on it.
     print(json.dumps(data, indent=2, default=plain, ensure_ascii=sys.stdout.isatty()))
 
 

@@ -1,0 +1,34 @@
+import pytest
+
+from tests.conftest import snapshot
+
+
+@pytest.mark.parametrize("model", ["minilm", "none", "missing"])
+def test_the_demo_tells_its_story_and_leaves_the_users_files_alone(
+    errata, shop, home, request, monkeypatch, model
+):
+    first_line = "No model is at hand, so recall uses keywords alone."
+    if model == "minilm":
+        first_line = f"Recall uses {request.getfixturevalue('minilm')}."
+    elif model == "missing":
+        monkeypatch.setenv("ERRATA_MODEL", str(home / "no-model"))
+    before = snapshot(shop, home)
+    ran = errata("demo")
+    assert (ran.code, ran.out.splitlines()[0]) == (0, first_line)
+
+    briefing, shipping, wrap, rest = " ".join(ran.out.split()).split(" it reads:")
+    assert "No exclamation marks in replies" in briefing.partition("It starts with the briefing:")[2]
+    assert "5 to 7 working days" in shipping
+    assert "handwritten card" in wrap
+    assert rest.startswith(" (nothing: no earlier correction applies)")
+    assert "The report leads with it: Prescriptions that failed: - float prices" in rest
+    assert "pnpm" not in ran.out
+    assert snapshot(shop, home) == before
+
+
+def test_keep_leaves_a_project_that_the_other_commands_read(errata, tmp_path, monkeypatch):
+    kept = tmp_path.resolve() / "new/shop"
+    assert errata("demo", "--keep", kept).out.endswith(f"The records are in {kept / '.errata'}\n")
+    monkeypatch.chdir(kept)
+    assert errata("stats", "--json").json["by_kind"] == {"rule": 1, "decision": 3, "lesson": 2, "context": 0}
+    assert len(list(kept.glob(".errata/reports/*.md"))) == 1
