@@ -16,7 +16,19 @@ from errata.records.record import Record
 DAY = 86_400
 SESSION_DAYS = 30
 
-Type = Literal["watched", "briefed", "delivered", "saved", "repeated", "resolved"]
+Type = Literal[
+    "watched",
+    "briefed",
+    "delivered",
+    "saved",
+    "repeated",
+    "resolved",
+    "blocked",
+    "warned",
+    "complied",
+    "persisted",
+    "lifted",
+]
 # These happen on every prompt, so they are only counted.
 _COUNTED_ONLY = ("watched", "briefed", "delivered")
 

@@ -9,6 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from errata.checks.check import Rulebook
+from errata.checks.examples import require_proven
 from errata.errors import ErrataError
 from errata.journal import Journal
 from errata.records import writing
@@ -16,7 +18,7 @@ from errata.records.display import label
 from errata.records.files import Change, Writer
 from errata.records.masking import mask_fields
 from errata.records.project import Project, same_project
-from errata.records.record import FOLDERS, KINDS, PRESCRIPTIONS, Kind, Record, canonical, new_id
+from errata.records.record import FOLDERS, KINDS, PRESCRIPTIONS, Kind, Problem, Record, canonical, new_id
 from errata.records.trash import Trash
 from errata.records.validation import validated
 from errata.search import queries
@@ -60,6 +62,7 @@ class Memory:
         self.engine = Engine(self.project, self.models, self.warnings.append)
         self._writer = Writer(self.settings.state)
         self._download = download
+        self._rulebook: tuple[Shelf, Rulebook] | None = None
         self._models: list[Models] = []
         self._worktrees = {self.project.root: self}
 
@@ -108,6 +111,18 @@ class Memory:
         self._writer.recover()
         with self.engine.one_look(self.patience) as shelf:
             yield shelf
+
+    def rulebook(self) -> Rulebook:
+        """The checks that are in force."""
+        shelf = self.shelf()
+        if self._rulebook is None or self._rulebook[0] is not shelf:
+            self._rulebook = shelf, Rulebook(shelf.open)
+        return self._rulebook[1]
+
+    def problems(self) -> list[Problem]:
+        """What a person has to put right in the files."""
+        with self.one_look() as shelf:
+            return [*shelf.problems, *self.rulebook().problems]
 
     def take_warnings(self) -> list[str]:
         taken = self.warnings[:]
@@ -179,6 +194,7 @@ class Memory:
         )
         masked = mask_fields(given)
         draft = self.placed(Record(record.kind, **self._portable(masked), scope=record.scope))
+        require_proven(draft)
         similar = tuple(match.record for match in self.similar(draft))
         with self._writing() as shelf:
             earlier = queries.earlier_version(shelf, draft)
@@ -209,6 +225,8 @@ class Memory:
                 record = shelf.get(id)
                 given = validated(record.kind, values)
                 masked = self._linked(shelf, record, self._portable(mask_fields(given)))
+                if "checks" in masked:
+                    require_proven(replace(record, **masked))
                 if given.get("status") == "open" and (newer := shelf.superseded_by.get(record.file)):
                     raise ErrataError(
                         f"{label(newer)} supersedes {label(record)}. Clear its `supersedes` first."

@@ -30,7 +30,7 @@ BAD = [
     ("resolve", {"ids": "slip", "resolution": "x", "prescription_type": "hope"}, "one of rule, claude_md"),
     ("forget", {"id": "ton"}, "List or search the records"),
     ("prune_rules", {"similarity_threshold": 90}, "a number, 0 to 1"),
-    ("prune_rules", {"dry_run": False, "delete_unused_days": 0}, "1 or more"),
+    ("prune_rules", {"dry_run": False, "delete_unused_days": -1}, "0 or more"),
     ("revise", {"id": "tone", "changes": {"why": None}}, "name it in `clear`"),
     ("revise", {"id": "tone", "changes": "shorter"}, "Send `changes` as an object"),
     ("revise", {"id": "tone", "changes": {"draft": "x"}}, "takes no `draft`. Send only: title"),

@@ -18,7 +18,7 @@ ARGUMENTS = {
     "find_rules": "query* current_file tech_stack project_name limit",
     "record_decision": "task* decision* draft corrected_text reason when tags scope",
     "add_rule": "rule title description what_was_wrong what_is_right why good_example bad_example file_paths"
-    " tech_stack project_name always supersedes when tags scope",
+    " tech_stack project_name always checks supersedes when tags scope",
     "log": "category* lesson* what_happened user_wanted solution_candidates pattern project"
     " lesson_anonymized language when tags scope",
     "set_project_context": "title* content* project_name category related_services when tags scope",
@@ -47,7 +47,7 @@ def keys(schema):
 
 def test_the_definitions_that_the_model_sees_stay_within_their_budget(visible):
     dumped = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in visible.values()]
-    assert len(json.dumps(dumped, separators=(",", ":"))) <= 10_400
+    assert len(json.dumps(dumped, separators=(",", ":"))) <= 12_000
 
 
 def test_the_tools_and_their_arguments_are_those_of_the_contract(visible):

@@ -22,7 +22,8 @@ def test_the_demo_tells_its_story_and_leaves_the_users_files_alone(
     assert "handwritten card" in wrap
     assert rest.startswith(" (nothing: no earlier correction applies)")
     assert "The report leads with it: Prescriptions that failed: - float prices" in rest
-    assert "pnpm" not in ran.out
+    assert "Errata blocked this call" in rest
+    assert "r-7k3m9q" not in ran.out
     assert snapshot(shop, home) == before
 
 
@@ -30,5 +31,5 @@ def test_keep_leaves_a_project_that_the_other_commands_read(errata, tmp_path, mo
     kept = tmp_path.resolve() / "new/shop"
     assert errata("demo", "--keep", kept).out.endswith(f"The records are in {kept / '.errata'}\n")
     monkeypatch.chdir(kept)
-    assert errata("stats", "--json").json["by_kind"] == {"rule": 1, "decision": 3, "lesson": 2, "context": 0}
+    assert errata("stats", "--json").json["by_kind"] == {"rule": 2, "decision": 3, "lesson": 2, "context": 0}
     assert len(list(kept.glob(".errata/reports/*.md"))) == 1

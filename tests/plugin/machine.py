@@ -50,6 +50,17 @@ def user_env(home):
     }
 
 
+def pip_env(home):
+    """For a tool that installs with pip: the machine's mirror and cache, and our pins."""
+    return {
+        **user_env(home),
+        **{name: value for name, value in _REAL.items() if name.startswith("PIP_")},
+        "PIP_CACHE_DIR": str(_CLIENT.parent / "pip"),
+        "PIP_CONSTRAINT": (CHECKOUT / "constraints.txt").as_uri(),
+        "PIP_NO_COMPILE": "0",  # pip reads this one backwards.
+    }
+
+
 def copy_checkout(target):
     """What a clone would hold if everything were committed."""
     listed = run(

@@ -41,7 +41,8 @@ class About:
     """Each value, with its other spellings."""
     least: float = 0
     most: float = math.inf
-    items: Object = field(default_factory=dict)
+    items: "Signature | None" = None
+    """What each object in a list holds."""
 
 
 def one_of(*choices: str, description: str = "") -> About:
@@ -58,7 +59,11 @@ class Parameter:
     @property
     def schema(self) -> dict[str, Any]:
         about = self.about
-        extras = {"description": about.description, "enum": list(about.choices), "items": about.items}
+        extras = {
+            "description": about.description,
+            "enum": list(about.choices),
+            "items": about.items and about.items.schema,
+        }
         return {**_SHAPES[self.shape][0], **{key: value for key, value in extras.items() if value}}
 
     @property
@@ -74,7 +79,7 @@ class Parameter:
         """The value in its proper type, or None if it is as good as omitted."""
         if is_empty(sent if self.shape is str else _decoded(sent)):
             return None
-        value, about = _converted(sent, self.shape), self.about
+        value, about = converted(sent, self.shape), self.about
         if about.choices:
             value = canonical(str(value), about.choices)
         elif self.shape in (int, float):
@@ -82,7 +87,7 @@ class Parameter:
         if value is None:
             shown = one_line(json.dumps(sent, ensure_ascii=False), 60)
             raise ErrataError(f"Send `{self.name}` as {self.wanted}, not {shown}.")
-        return value
+        return list(map(about.items.accept, value)) if about.items else value
 
 
 class Signature:
@@ -166,7 +171,7 @@ def is_empty(value: Any) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def _converted(value: Any, shape: Any) -> Any:
+def converted(value: Any, shape: Any) -> Any:
     if shape is str:
         if isinstance(value, list) and all(isinstance(item, str) for item in value):
             return value[0] if len(value) == 1 else "\n".join(f"- {item}" for item in value)
@@ -174,7 +179,7 @@ def _converted(value: Any, shape: Any) -> Any:
     decoded = _decoded(value.lower() if shape is bool and isinstance(value, str) else value)
     if shape is Texts:
         items = decoded if isinstance(decoded, list) else [decoded if isinstance(decoded, str) else value]
-        texts = [_converted(item, str) for item in items if not is_empty(item)]
+        texts = [converted(item, str) for item in items if not is_empty(item)]
         return None if None in texts else texts
     if shape is Objects:
         items = list(map(_decoded, decoded)) if isinstance(decoded, list) else [decoded]

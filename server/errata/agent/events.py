@@ -18,11 +18,12 @@ class Event:
     source: str = ""
     prompt: str = ""
     tool_name: str = ""
-    tool_use_id: str = ""
     tool_input: dict[str, Any] = field(default_factory=dict)
     tool_response: str = ""
     error: str = ""
     is_interrupt: bool = False
+    last_assistant_message: str = ""
+    stop_hook_active: bool = False
 
     @classmethod
     def parse(cls, raw: Mapping[str, Any]) -> "Event":

@@ -1,20 +1,22 @@
 """What is done at each hook event."""
 
 import json
-import os
 import re
 import shlex
 from collections.abc import Sequence
 
 from errata.agent import permissions, wording
+from errata.agent.enforcement import Enforcement
 from errata.agent.events import Event
 from errata.agent.reply import Reply
 from errata.memory import Memory
 from errata.records.display import one_line
 from errata.records.messages import slash_command, typed
+from errata.records.record import Problem
 from errata.session import briefing, moments
 from errata.session.conversation import Conversation, Delivery
 
+_MOST_FILES = 20
 # The first line of the answer of a tool that saved something, bare or inside the client's JSON.
 _SAVE = re.compile(r'(?:^|(?<!\\)")\[([^\[\]"]+)\] (?:[^"\\\n]|\\[^n])*?: (saved|updated)[.;]')
 
@@ -25,8 +27,14 @@ class Handler:
         self._conversation = conversation
         self._event = event
         self._reply = Reply()
+        self._enforcement = Enforcement(memory, conversation, event, self._reply)
 
     def reply(self) -> Reply:
+        with self._memory.one_look():
+            self._dispatch()
+        return self._reply
+
+    def _dispatch(self) -> None:
         match self._event.hook_event_name:
             case "UserPromptSubmit":
                 self._prompt()
@@ -37,29 +45,33 @@ class Handler:
             case "PreToolUse":
                 self._before_tool()
             case "PostToolUse":
+                self._enforcement.after_tool(succeeded=True)
                 self._after_tool()
             case "PostToolUseFailure":
+                self._enforcement.after_tool(succeeded=False)
                 self._after_failure()
-        return self._reply
+            case "Stop":
+                self._enforcement.at_stop()
 
     def _prompt(self) -> None:
         conversation = self._conversation
         conversation.next_turn()
         command, request = slash_command(typed(self._event.prompt))
-        with self._memory.one_look() as shelf:
-            if not conversation.is_briefed:
-                self._brief()
-            if not command.startswith("errata:"):
-                room = min(moments.BUDGET, briefing.CEILING - self._reply.size) - wording.PROMPT_OVERHEAD
-                chosen = moments.for_prompt(self._memory, conversation, request, room)
-                self._deliver(chosen, wording.with_prompt(chosen))
-        if shelf.problems:
-            self._tell_once(wording.problems_notice(self._memory.project, shelf.problems))
+        if command in ("errata:allow", "allow"):
+            self._enforcement.allow(request.replace(",", " ").split())
+        self._enforcement.at_prompt()
+        if not conversation.is_briefed:
+            self._brief()
+        if not command.startswith("errata:"):
+            room = min(moments.BUDGET, briefing.CEILING - self._reply.size) - wording.PROMPT_OVERHEAD
+            chosen = moments.for_prompt(self._memory, conversation, request, room)
+            self._deliver(chosen, wording.with_prompt(chosen))
+        self._report(self._memory.problems())
 
     def _brief(self) -> None:
         journal = self._memory.journal
         records, usage = self._memory.shelf().open, journal.usage()
-        chosen = briefing.brief(records, usage, wording.BRIEFING_OVERHEAD)
+        chosen = briefing.brief(records, usage, wording.BRIEFING_OVERHEAD + self._reply.size)
         self._conversation.start_afresh()
         self._conversation.remember(chosen.standing + chosen.others)
         self._reply.context += wording.briefing(chosen)
@@ -67,19 +79,28 @@ class Handler:
         rules = (record for record in records if record.kind == "rule")
         self._reply.note("watched", [rule for rule in rules if not usage.of(rule, "watched").count])
         if chosen.standing_left_out:
-            self._tell_once(wording.crowded_notice(chosen.standing_left_out))
+            self._reply.tell_once(wording.crowded_notice(chosen.standing_left_out))
         journal.expire()
 
     def _before_tool(self) -> None:
-        event = self._event
-        if event.own_tool:
-            if permissions.is_harmless(self._memory, event.own_tool, event.tool_input):
-                self._reply.permission, self._reply.reason = "allow", permissions.HARMLESS
-        elif event.file and (path := self._relative(event.file)):
+        event, reply = self._event, self._reply
+        self._enforcement.before_tool()
+        if not event.own_tool:
+            self._report(self._memory.rulebook().problems and self._memory.problems())
+            self._for_files()
+        elif not reply.permission and permissions.is_harmless(self._memory, event.own_tool, event.tool_input):
+            reply.permission, reply.reason = "allow", permissions.HARMLESS
+
+    def _for_files(self) -> None:
+        if not (records := self._memory.shelf().with_paths):
+            return
+        call = self._enforcement.call
+        if paths := list(
+            filter(None, map(self._memory.project.relative, [*call.writes, *call.reads][:_MOST_FILES]))
+        ):
             room = moments.BUDGET - wording.FILE_OVERHEAD
-            records = self._memory.shelf().with_paths
-            chosen, left_out = moments.for_files(records, self._conversation, [path], room)
-            self._deliver(chosen, wording.with_file(path, chosen, left_out))
+            chosen, left_out = moments.for_files(records, self._conversation, paths, room)
+            self._deliver(chosen, wording.with_file(", ".join(paths), chosen, left_out))
 
     def _after_tool(self) -> None:
         if not self._event.own_tool or not (save := _SAVE.search(self._event.tool_response[:1000])):
@@ -106,10 +127,6 @@ class Handler:
         self._reply.context += lines
         self._reply.note("delivered", [delivery.record for delivery in deliveries])
 
-    def _tell_once(self, notice: str) -> None:
-        if self._conversation.first_time(notice):
-            self._reply.notices.append(notice)
-
-    def _relative(self, file: str) -> str | None:
-        project = self._memory.project
-        return project.relative(os.path.join(project.root or project.settings.start, self._event.cwd, file))
+    def _report(self, problems: Sequence[Problem]) -> None:
+        if problems:
+            self._reply.tell_once(wording.problems_notice(self._memory.project, problems))

@@ -73,7 +73,7 @@ class Hooks:
             for note in reply.notes:
                 memory.journal.note(*note)
             warnings = map(wording.warning_notice, memory.take_warnings())
-            reply.notices += filter(conversation.first_time, warnings)
+            reply.notices += filter(conversation.first_time, [*reply.lasting_notices, *warnings])
             conversation.save()
         return reply
 

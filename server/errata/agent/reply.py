@@ -17,14 +17,21 @@ class Reply:
     """For the agent."""
     notices: list[str] = field(default_factory=list)
     """For the user."""
+    lasting_notices: list[str] = field(default_factory=list)
+    """For the user, unless they were told in this session."""
     permission: Permission | None = None
     reason: str = ""
+    send_back: str = ""
+    """Why the agent may not stop yet."""
     notes: list[tuple[Type, Sequence[Record], str]] = field(default_factory=list)
     """For the journal, if this reply is ready in time to be sent."""
 
     @property
     def size(self) -> int:
         return len(wording.framed(self.context))
+
+    def tell_once(self, notice: str) -> None:
+        self.lasting_notices.append(notice)
 
     def note(self, type: Type, records: Sequence[Record], detail: str = "") -> None:
         self.notes.append((type, records, detail))
@@ -36,6 +43,8 @@ class Reply:
         if self.context:
             specific["additionalContext"] = wording.framed(self.context)
         answer: dict[str, Any] = {"systemMessage": "\n".join(self.notices)} if self.notices else {}
+        if self.send_back:
+            answer |= {"decision": "block", "reason": self.send_back}
         return answer | (
             {"hookSpecificOutput": {"hookEventName": event_name, **specific}} if specific else {}
         )

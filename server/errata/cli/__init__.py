@@ -15,6 +15,7 @@ from errata.errors import ErrataError, explain
 
 COMMANDS = {
     "Records": ("add", "list", "show", "edit", "recall", "forget", "restore", "resolve"),
+    "Checks": ("check",),
     "Insight": ("stats", "report", "prune"),
     "Setup": ("demo", "doctor", "index", "serve", "hook"),
 }

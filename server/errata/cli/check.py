@@ -42,9 +42,14 @@ class Row:
 
 
 def run(
-    files: Annotated[list[Path] | None, typer.Argument(help="Judge these files whole; with --staged or --base, only their changes.")] = None,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Judge these files whole; with --staged or --base, only their changes."),
+    ] = None,
     staged: Annotated[bool, typer.Option("--staged", help="Judge what is staged.")] = False,
-    base: Annotated[str, typer.Option(metavar="REF", help="Judge all changes since REF, by REF's rules.")] = "",
+    base: Annotated[
+        str, typer.Option(metavar="REF", help="Judge all changes since REF, by REF's rules.")
+    ] = "",
     command: Annotated[str | None, typer.Option(metavar="TEXT", help="Judge one shell command.")] = None,
     run_examples: Annotated[bool, typer.Option("--examples", help="Run every check's examples.")] = False,
     format: Annotated[Format, typer.Option(help="github prints workflow annotations.")] = Format.text,
@@ -56,9 +61,13 @@ def run(
     with opened() as memory:
         project, present = memory.project, memory.rulebook()
         rulebook = _rules_at(memory, base) if base else present
-        skipped = [problem_line(project, problem) for problem in (*memory.shelf().problems, *rulebook.problems)]
+        skipped = [
+            problem_line(project, problem) for problem in (*memory.shelf().problems, *rulebook.problems)
+        ]
         if run_examples:
-            rows = [_about(memory, c.rule, "block", why) for c in rulebook.checks for why in examples.failures(c)]
+            rows = [
+                _about(memory, c.rule, "block", why) for c in rulebook.checks for why in examples.failures(c)
+            ]
         else:
             if command is None:
                 action = Action(project.branch(), changes=_changes(memory, files or [], base, staged))
@@ -69,17 +78,23 @@ def run(
             verdict = judge(rulebook.checks, action, _SECONDS, every=True)
             rows = sorted(dict.fromkeys(map(_row, verdict.findings)), key=lambda row: (row.path, row.line))
             skipped += map(verdicts.timed_out, verdict.timed_out)
-        weakened = [_about(memory, rule, "warn", "this change weakens its checks") for rule in rulebook.weakened_in(present)]
+        weakened = [
+            _about(memory, rule, "warn", "this change weakens its checks")
+            for rule in rulebook.weakened_in(present)
+        ]
 
         if as_json:
-            print_json({"findings": [*map(asdict, rows)], "weakened": [*map(asdict, weakened)], "skipped": skipped})
+            print_json(
+                {"findings": [*map(asdict, rows)], "weakened": [*map(asdict, weakened)], "skipped": skipped}
+            )
         else:
             for row in (*rows, *weakened):
                 print(_annotation(row) if format == Format.github else _line(row))
             for line in skipped:
                 note(f"errata: {line.removeprefix('Errata: ')}")
             if not rows:
-                note(f"{counted(len(rulebook.checks), 'check')}: {'every example holds' if run_examples else 'no finding'}.")
+                outcome = "every example holds" if run_examples else "no finding"
+                note(f"{counted(len(rulebook.checks), 'check')}: {outcome}.")
         if any(row.action == "block" for row in rows) or (run_examples and rulebook.problems):
             raise typer.Exit(FINDING)
 
@@ -94,7 +109,9 @@ def _rules_at(memory: Memory, ref: str) -> Rulebook:
 
 def _root(memory: Memory) -> Path:
     if not (memory.project.git_dir and memory.project.root):
-        raise ErrataError("This is not a git repository, so it has no changes to judge. Name the files instead.")
+        raise ErrataError(
+            "This is not a git repository, so it has no changes to judge. Name the files instead."
+        )
     return memory.project.root
 
 
@@ -125,7 +142,10 @@ def _whole(memory: Memory, root: Path, named: Sequence[str], changed: set[str]) 
     known = {path for path in memory.project.files() or () if _is_under(path, named)}
     paths = known | {path for path in named if (root / path).is_file()}
     whole = (Change(path, None, diffs.on_disk(root / path)) for path in sorted(paths))
-    return [replace(c, is_written=False) if memory.project.git_dir and c.path in known | changed else c for c in whole]
+    return [
+        replace(c, is_written=False) if memory.project.git_dir and c.path in known | changed else c
+        for c in whole
+    ]
 
 
 def _is_under(path: str, named: Sequence[str]) -> bool:
@@ -135,7 +155,9 @@ def _is_under(path: str, named: Sequence[str]) -> bool:
 def _row(finding: Finding) -> Row:
     check, subject = finding.check, finding.subject
     place = (subject.path, subject.line) if subject.path else ("command", 1)
-    return Row(*place, check.rule.id, check.rule.title, check.action, check.target, verdicts.evidence(finding))
+    return Row(
+        *place, check.rule.id, check.rule.title, check.action, check.target, verdicts.evidence(finding)
+    )
 
 
 def _about(memory: Memory, rule: Record, action: str, message: str) -> Row:

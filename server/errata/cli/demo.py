@@ -64,6 +64,16 @@ _QUESTIONS = (
     "Could you gift wrap it? It is a present.",
     "Is your soy wax vegan?",
 )
+_RULE = {
+    "title": "Use pnpm, never npm",
+    "why": "npm writes a second lock file.",
+    "checks": {
+        "target": "command",
+        "forbid": r"^npm (install|i|add)\b",
+        "catches": "npm i x",
+        "allows": "pnpm add x",
+    },
+}
 _LESSON = {
     "category": "misunderstanding",
     "lesson": "Keep prices in whole cents, never in floats",
@@ -111,7 +121,14 @@ class _Demo:
             said = self._hook("UserPromptSubmit", prompt=question)
             _show(f'With "{question}" it reads:', said or "(nothing: no earlier correction applies)")
 
-        _heading("3. A coding lesson is logged, resolved, and comes back")
+        _heading("3. A rule with a check cannot be forgotten")
+        _show("The shop's developer says to use pnpm:", self._call("add_rule", **_RULE))
+        attempt = {"tool_name": "Bash", "tool_input": {"command": "cd storefront && npm i dayjs"}}
+        _show(
+            "The agent tries `cd storefront && npm i dayjs`, and reads:", self._hook("PreToolUse", **attempt)
+        )
+
+        _heading("4. A coding lesson is logged, resolved, and comes back")
         first = self._call("log", **_LESSON, what_happened="The basket showed 19.990000001")
         _show("The agent logs a mistake in the shop's code:", first.partition("\n")[0])
         fix = {"resolution": "Added a line on prices to CLAUDE.md", "prescription_type": "claude_md"}
@@ -125,7 +142,11 @@ class _Demo:
     def _hook(self, name: str, **fields: Any) -> str:
         answer = self._hooks.answer({"hook_event_name": name, "session_id": "demo", **fields})
         specific = answer.get("hookSpecificOutput", {})
-        return str(specific.get("additionalContext") or answer.get("systemMessage", ""))
+        return str(
+            specific.get("permissionDecisionReason")
+            or specific.get("additionalContext")
+            or answer.get("systemMessage", "")
+        )
 
 
 def _heading(text: str) -> None:

@@ -17,7 +17,7 @@ def run(as_json: Json = False) -> None:
         project, settings, shelf = memory.project, memory.settings, memory.shelf()
         encoder = memory.models().encoder()
         memory.journal.usage()
-        problems, outdated = shelf.problems, stale(memory)
+        problems, outdated = memory.problems(), stale(memory)
         folders = (*project.folders, settings.cache, settings.state)
         warnings = [f"{f} cannot be written; check its permissions." for f in folders if not _is_writable(f)]
         warnings += memory.take_warnings()

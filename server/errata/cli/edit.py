@@ -18,7 +18,7 @@ def run(id: Id) -> None:
         file = _file_of(memory, id)
         _open_editor(file)
         shelf = memory.shelf()
-        if problems := [problem for problem in shelf.problems if problem.file == file]:
+        if problems := [problem for problem in memory.problems() if problem.file == file]:
             print(*(problem_line(memory.project, problem) for problem in problems), sep="\n")
             raise typer.Exit(FINDING)
         try:

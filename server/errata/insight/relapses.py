@@ -43,7 +43,8 @@ def came_after(record: Record, fix: Record, usage: Usage) -> bool:
     # Files carry days. Within one day the journal decides, if it saw either happen.
     made_at, resolved_at = usage.of(record, "saved").first, usage.of(fix, "resolved").last
     if made and resolved and not (made_at or resolved_at):
-        return False
+        # In another clone only a link tells, since it is written on the newer record.
+        return fix.id in record.related
     return (made_at or _time(made, record)) > (resolved_at or _time(resolved, fix))
 
 

@@ -8,7 +8,16 @@ from errata.journal import Type, Usage
 from errata.memory import Memory
 from errata.records.record import KINDS, Record
 
-ACTIVITY: tuple[Type, ...] = ("briefed", "delivered", "repeated")
+ACTIVITY: tuple[Type, ...] = (
+    "briefed",
+    "delivered",
+    "repeated",
+    "blocked",
+    "warned",
+    "complied",
+    "persisted",
+    "lifted",
+)
 
 
 @dataclass(frozen=True)

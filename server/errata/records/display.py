@@ -42,7 +42,7 @@ def gist(record: Record, length: int = LINE_LENGTH) -> str:
     if record.kind == "decision":
         detail = record.reason or record.corrected_text or record.text or record.draft
         if record.reason and record.corrected_text:
-            detail = f'{record.reason}. Say: "{record.corrected_text}"'
+            detail = f'{record.reason.rstrip(". ")}. Say: "{record.corrected_text}"'
         verdict = _VERDICTS.get(record.decision, "decided")
         return one_line(f"{one_line(record.title, length // 2)} ({verdict}){detail and ': '}{detail}", length)
     if record.kind == "context" and record.text:

@@ -40,7 +40,7 @@ def stays_inside(path: Path, folder: Path) -> bool:
 
 def scan(folder: Path, listing: Listing, *, cloned: bool) -> None:
     """Add the folder's files. In a cloned one, links that lead out of it are not followed."""
-    if cloned and os.path.islink(folder):
+    if cloned and os.path.realpath(folder) != str(folder):
         listing.problems.append(_link_problem(str(folder)))
         return
     for entry in _entries(str(folder), listing):

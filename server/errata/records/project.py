@@ -11,6 +11,9 @@ from errata.errors import ErrataError
 from errata.records.folders import stays_inside
 from errata.settings import Settings
 
+# Outside git nothing says what to ignore, and the folder may be anything.
+_MOST_FILES = 200_000
+
 
 @dataclass(frozen=True)
 class Project:
@@ -92,6 +95,25 @@ class Project:
             return path.relative_to(self.root).as_posix()
         return str(path)
 
+    def is_record(self, file: str) -> bool:
+        return any(file.startswith(f"{folder}{os.sep}") for folder in self.folders)
+
+    def branch(self) -> str:
+        """Empty outside git, and on a detached head."""
+        head = _first_line(self.git_dir / "HEAD") if self.git_dir else ""
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
+
+    def files(self) -> list[str] | None:
+        """The paths from the root, without those that git ignores."""
+        if not self.root:
+            return None
+        try:
+            listed = git(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        except ErrataError:
+            return _walk(self.root)
+        names = dict.fromkeys(map(os.fsdecode, listed.split(b"\0")[:-1]))
+        return [name for name in names if os.path.lexists(self.root / name)]
+
     def require_inside(self, file: Path) -> None:
         """Before a write: a cloned repository may hold a link to anywhere."""
         if (
@@ -130,6 +152,15 @@ def git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
     if done.returncode:
         raise ErrataError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
     return done.stdout
+
+
+def _walk(root: Path) -> list[str] | None:
+    files: list[str] = []
+    for folder, _, names in os.walk(root):
+        files += (Path(folder, name).relative_to(root).as_posix() for name in names)
+        if len(files) > _MOST_FILES:
+            return None
+    return files
 
 
 def _git_dir(folder: Path) -> Path | None:

@@ -34,6 +34,7 @@ class Engine:
         self._vector_cache = vector_cache(project, warn)
         self._models = models
         self._warn = warn
+        self._starting = threading.Lock()
         self._worker: threading.Thread | None = None
         self._closed = self._looked = False
 
@@ -95,16 +96,18 @@ class Engine:
             except Exception as error:
                 self._warn(f"Indexing stopped: {explain(error)}")
 
-        if not (self._closed or (self._worker and self._worker.is_alive())):
-            self._worker = threading.Thread(target=work, name="errata-index", daemon=True)
-            self._worker.start()
+        with self._starting:
+            if not (self._closed or (self._worker and self._worker.is_alive())):
+                self._worker = threading.Thread(target=work, name="errata-index", daemon=True)
+                self._worker.start()
 
     def forget_caches(self) -> None:
         self._catalog.cache.clear()
         self._vector_cache.clear()
 
     def close(self) -> None:
-        self._closed = True
+        with self._starting:
+            self._closed = True
         if self._worker:
             self._worker.join()
         self._catalog.cache.close()

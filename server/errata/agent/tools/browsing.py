@@ -31,7 +31,7 @@ def list_memory(memory: Memory, recent: Annotated[int, "How many of the newest r
             *section("Newest:", map(row, newest)),
             *section(
                 "Files that need attention:",
-                (wording.problem_line(memory.project, p) for p in shelf.problems),
+                (wording.problem_line(memory.project, p) for p in memory.problems()),
             ),
         ]
     )

@@ -15,7 +15,7 @@ from errata.insight.patterns import Pattern, by_urgency
 from errata.memory import Memory
 from errata.records.display import line, one_line
 
-_ACTIVITY = {"repeated": "recurred"}
+_ACTIVITY = {"repeated": "recurred", "complied": "next attempt complied", "persisted": "next attempt did not"}
 _HEADINGS = ("Prescriptions that failed:", "Patterns, by impact per cost:", "Seen once:")
 _ROOM = 24_000
 _MOST_EVIDENCE = 40
@@ -52,14 +52,14 @@ def activity(counts: Mapping[str, int]) -> str:
 def report(
     memory: Memory,
     patterns: Annotated[
-        Objects, About("Your regrouping, which is written on the records", items=_GROUPING.schema)
+        Objects, About("Your regrouping, which is written on the records", items=_GROUPING)
     ] = (),
     save: Annotated[bool, "Default true: writes the report's file"] = True,
 ) -> str:
     """Call when the user asks what keeps going wrong. Groups open lessons, edits and rejections, failed
     fixes first, with a prescription for each. The groups are proposals: read them, then call again with
     patterns."""
-    made = reports.make(memory, [reports.Grouping(**_GROUPING.accept(item)) for item in patterns], save=save)
+    made = reports.make(memory, [reports.Grouping(**item) for item in patterns], save=save)
     lines = [summary(memory, made)]
     if any(not pattern.name for pattern in made.patterns) and not patterns:
         lines.append(

@@ -2,19 +2,49 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any
 
-from errata.agent.arguments import About, Texts, one_of
+from errata.agent import verdicts
+from errata.agent.arguments import About, Objects, Signature, Texts, one_of
 from errata.agent.wording import saved_lines
+from errata.checks.check import ACTIONS, TARGETS, Rulebook
+from errata.checks.survey import survey
 from errata.errors import ErrataError
 from errata.insight import relapses
 from errata.memory import Memory, Saved
 from errata.records.display import line, one_line
 from errata.records.record import DECISIONS, LESSON_CATEGORIES, Kind, Record
+from errata.records.validation import validated
 
 When = Annotated[Texts, "2-3 short future requests to which it applies, as the user would word them"]
 Scope = Annotated[str, one_of("project", "global", description="global: in every project")]
 ProjectName = Annotated[str, "Only used outside a repository"]
+
+
+@dataclass(frozen=True)
+class _Check:
+    target: Annotated[
+        str,
+        one_of(
+            *TARGETS,
+            description="command: each simple command; script: the whole call; edit, removed: each line",
+        ),
+    ]
+    forbid: Annotated[str, "Python regex"] = ""
+    require: Annotated[str, "For finish: a command that must succeed after paths change"] = ""
+    unless: Annotated[str, "Regex that excuses a match"] = ""
+    paths: Texts = ()
+    only: Annotated[str, one_of("new", "existing")] = ""
+    branch: str = ""
+    action: Annotated[str, one_of(*ACTIONS)] = ""
+    catches: Annotated[Texts, "Breaches; required except for finish"] = ()
+    allows: Annotated[Texts, "Innocent look-alikes; required"] = ()
+
+
+Checks = Annotated[
+    Objects, About("Block a breach, if a regex can see it", items=Signature(_Check, "A check"))
+]
 
 # Where a tool's argument is not called as the record's field is.
 FIELDS: Mapping[str, str] = {
@@ -59,6 +89,7 @@ def add_rule(
     tech_stack: Texts = (),
     project_name: ProjectName = "",
     always: Annotated[bool | None, "Makes it a standing rule"] = None,
+    checks: Checks = (),
     supersedes: Annotated[Texts, "Ids of the records that it replaces"] = (),
     when: When = (),
     tags: Texts = (),
@@ -69,11 +100,8 @@ def add_rule(
     to most tasks. Use placeholders for people's names and addresses."""
     if not (rule or title):
         raise ErrataError("Send `title`, or `rule` for a standing rule: one sentence that says what to do.")
-    reach = {
-        "always": bool(rule) if always is None else always,
-        "paths": file_paths,
-        "supersedes": supersedes,
-    }
+    reach: dict[str, Any] = {"always": bool(rule) if always is None else always, "paths": file_paths}
+    reach |= {"supersedes": supersedes, "checks": validated("rule", {"checks": checks})["checks"]}
     saved = _save(
         memory,
         "rule",
@@ -97,7 +125,15 @@ def add_rule(
     ):
         names = " and ".join(f"`{name}`" for name in new).replace("paths", "file_paths")
         lines.append(f'Its {names} did not change: for that, call revise(id="{_id(saved.record)}", changes).')
-    return "\n".join(lines)
+    return "\n".join(lines + ([] if saved.repeat else surveys(memory, saved.record)))
+
+
+def surveys(memory: Memory, rule: Record) -> list[str]:
+    lines = ["Its checks pass their examples, and hold from now on."] if rule.checks else []
+    for number, check in enumerate(Rulebook([rule]).checks, 1):
+        if found := survey(check, memory.project):
+            lines += verdicts.surveyed(number, check, found)
+    return lines
 
 
 def log(

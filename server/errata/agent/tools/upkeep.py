@@ -51,7 +51,7 @@ def forget(memory: Memory, id: str) -> str:
 def prune_rules(
     memory: Memory,
     dry_run: Annotated[bool, "Default true: changes nothing"] = True,
-    delete_unused_days: Annotated[int, About("Default 90", least=1)] = pruning.UNUSED_DAYS,
+    delete_unused_days: Annotated[int, "Default 90"] = pruning.UNUSED_DAYS,
     similarity_threshold: Annotated[float, About("Default 0.9", most=1)] = pruning.SIMILARITY,
 ) -> str:
     """Call when the user wants the rules tidied. Merges identical rules, archives unused ones, and lists
@@ -106,7 +106,9 @@ def revise(
     if values.get("status") == "resolved" != record.status:
         # Without the day, whatever was logged before it would count as a relapse.
         values["resolved"] = dt.date.today()
-    return "\n".join(wording.saved_lines(memory.project, memory.revise(record.file, **values)))
+    saved = memory.revise(record.file, **values)
+    surveys = saving.surveys(memory, saved.record) if values.get("checks") else []
+    return "\n".join(wording.saved_lines(memory.project, saved) + surveys)
 
 
 def field_changes(record: Record, changes: Object, clear: Texts) -> dict[str, Any]:

@@ -1,0 +1,98 @@
+"""Whether a call would change, supersede or remove a rule that has checks. That is for the user to allow."""
+
+import fnmatch
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from errata.agent.arguments import Object, Texts, converted
+from errata.checks.calls import Call
+from errata.checks.shell import Command
+from errata.errors import ErrataError
+from errata.memory import Memory
+from errata.records.record import Record
+
+_REMOVERS = ("rm", "unlink", "rmdir", "trash", "shred", "truncate", "chmod", "del", "Remove-Item")
+_MOVERS, _COPIERS = ("mv", "Move-Item", "Rename-Item"), ("cp", "ln", "install", "rsync")
+_GIT = re.compile(r"git (?:-\S+ (?:\S+ )?)??(rm|mv|restore|checkout) ")
+_ERRATA = re.compile(r"(?:(?:uvx?|pipx|poetry|py|python[\d.]*) (?:.* )?)?errata(?:-mcp)? (\w+)(.*)")
+_CHANGING = ("forget", "edit", "restore", "add")
+
+
+def by_tool(memory: Memory, guarded: Sequence[Record], tool: str, sent: Object) -> list[Record]:
+    changes = converted(sent.get("changes"), Object)
+    named = [
+        sent.get("id") if tool in ("revise", "forget") else None,
+        sent.get("supersedes"),
+        changes.get("supersedes") if isinstance(changes, dict) else None,
+    ]
+    return _among(memory, guarded, [id for ids in named for id in converted(ids, Texts) or ()])
+
+
+def by_call(memory: Memory, guarded: Sequence[Record], call: Call) -> list[Record]:
+    files = {os.path.realpath(rule.file): rule for rule in guarded}
+    touched = [files[file] for file in call.writes if file in files]
+    for file, change in call.writes.items():
+        if memory.project.is_record(file) and re.search(r"(?im)^\W*supersedes\b", change.after or ""):
+            words = re.findall(r"[^\s,;:\[\]'\"|]+", "\n".join(text for _, text in change.added))
+            touched += _among(memory, guarded, words[:500], prefix=False)
+    for command in call.commands:
+        if found := _ERRATA.match(command.text[:2000]):
+            touched += _by_errata(memory, guarded, found[1], found[2])
+        for target, with_contents in _targets(command):
+            if path := call.locate(target, command.folder):
+                touched += (rule for file, rule in files.items() if _reaches(path, file, with_contents))
+    return list({rule.file: rule for rule in touched}.values())
+
+
+def _by_errata(memory: Memory, guarded: Sequence[Record], name: str, rest: str) -> list[Record]:
+    # `errata hook` takes any event, such as the prompt that only the user may type.
+    if name == "hook" or (name in _CHANGING and name != "add" and "$" in rest):
+        return list(guarded)
+    if name == "add":
+        return _among(memory, guarded, re.findall(r"--supersedes[ =](\S+)", rest))
+    return _among(memory, guarded, rest.split()) if name in _CHANGING else []
+
+
+def _targets(command: Command) -> Iterator[tuple[str, bool]]:
+    """The paths that the command takes away or overwrites, and whether a folder's contents go too."""
+    name, *arguments = command.words or ("",)
+    if git := _GIT.match(command.text[:500]):
+        arguments = arguments[arguments.index(git[1]) + 1 :] if git[1] in arguments else []
+        name = git[1] if git[1] in ("rm", "mv") else "cp" if "--staged" not in arguments else ""
+    operands = [word for word in arguments[:200] if not word.startswith("-")]
+    if name in _REMOVERS:
+        yield from ((word, name != "chmod") for word in operands)
+    elif name in _MOVERS:
+        yield from ((word, index < len(operands) - 1) for index, word in enumerate(operands))
+    elif name in _COPIERS and operands:
+        yield operands[-1], False
+    elif name == "find" and {"-delete", "rm", "mv"} & {*arguments} and operands and ".errata" in command.text:
+        yield operands[0], True
+
+
+def _reaches(pattern: str, file: str, with_contents: bool) -> bool:
+    """As in the shell, a wildcard stays within one name and passes over hidden ones."""
+    wanted, parts = Path(pattern).parts, Path(file).parts
+    if len(wanted) > len(parts) or (len(wanted) < len(parts) and not with_contents):
+        return False
+    return all(map(_fits, wanted, parts))
+
+
+def _fits(glob: str, name: str) -> bool:
+    visible = glob.startswith(".") or not name.startswith(".")
+    return glob == name or (visible and fnmatch.fnmatch(name, re.sub(r"\{[^{}]*\}", "*", glob)))
+
+
+def _among(
+    memory: Memory, guarded: Sequence[Record], names: Sequence[str], *, prefix: bool = True
+) -> list[Record]:
+    shelf, files = memory.shelf(), set()
+    for name in names:
+        files |= {record.file for record in shelf.find(name)}
+        try:
+            files.add(shelf.get(name, prefix=prefix).file)
+        except ErrataError:
+            continue
+    return [rule for rule in guarded if rule.file in files]

@@ -1,0 +1,71 @@
+"""Programs that only run another program."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+# Each with the options that take a value.
+_WRAPPERS: Mapping[str, str] = {
+    "sudo": "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir",
+    "doas": "-u -C",
+    "env": "-u -C --unset --chdir",
+    "time": "-f -o --format --output",
+    "timeout": "-s -k --signal --kill-after",
+    "xargs": "-I -J -n -P -d -L -s -E -a --max-args --max-procs --delimiter --arg-file",
+    "nice": "-n --adjustment",
+    "stdbuf": "-i -o -e",
+    "exec": "-a",
+    **dict.fromkeys(("nohup", "command", "builtin", "setsid", "!"), ""),
+}
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
+
+
+def program(word: str) -> str:
+    """Without its folder, and without the ending that Windows gives it."""
+    return re.sub(r"(?i)\.(?:exe|cmd|bat)$", "", word.replace("\\", "/").rpartition("/")[2])
+
+
+def unwrapped(words: Sequence[str]) -> list[str]:
+    """The command that runs in the end; nothing for `command -v X`, which only looks X up."""
+    start = last = 0
+    while start < len(words) and (name := program(words[start])) in _WRAPPERS:
+        last, start = start, start + 1
+        takes_value = _WRAPPERS[name].split()
+        while start < len(words) and (words[start].startswith("-") or _ASSIGNMENT.match(words[start])):
+            option = words[start]
+            if name == "command" and re.fullmatch(r"-p?[vV]p?", option):
+                return []
+            if name == "env" and option in ("-S", "--split-string") and start + 1 < len(words):
+                words = [*words[: start + 1], *words[start + 1].split(), *words[start + 2 :]]
+            bundled = re.fullmatch(r"-[A-Za-z0]{2,}", option) and not {f"-{c}" for c in option[1:-1]} & {
+                *takes_value
+            }
+            start += 2 if (f"-{option[-1]}" if bundled else option) in takes_value else 1
+        start += name == "timeout"
+    # With nothing to run, as in a bare `env`, the wrapper is the command.
+    rest = words[start:] or words[last:]
+    return [program(rest[0]), *rest[1:]] if rest else []
+
+
+def script_of(words: Sequence[str]) -> str | None:
+    """The script that `sh -c` or `eval` is given."""
+    if words[0] == "eval":
+        return " ".join(words[1:])
+    given = False
+    for before, word in zip(words, words[1:] if words[0] in SHELLS else (), strict=False):
+        if word.startswith(("-", "+")):
+            given |= bool(re.fullmatch(r"-[a-z]*c[a-z]*", word))
+        elif not re.fullmatch(r"[-+][a-z]*[oO]", before):
+            return word if given else None
+    return None
+
+
+def run_by_find(words: Sequence[str]) -> list[list[str]]:
+    commands: list[list[str]] = []
+    running = False
+    for word in words[1:] if words[0] == "find" else ():
+        if running := running and word not in (";", "+"):
+            commands[-1].append(word)
+        elif running := word in ("-exec", "-execdir", "-ok", "-okdir"):
+            commands.append([])
+    return commands

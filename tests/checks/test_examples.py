@@ -1,0 +1,79 @@
+import pytest
+
+from tests.conftest import snapshot, write
+
+GOOD = {"target": "command", "forbid": r"^npm i\b", "catches": "npm i x", "allows": ["pnpm i"]}
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"catches": None}, "needs both `catches`"),
+        ({"allows": []}, "needs both `catches`"),
+        ({"catches": "npm install"}, "`catches` example `npm install` fails: `forbid` matches none of its"),
+        (
+            {"allows": "ls && npm i -g x"},
+            "`allows` example `ls && npm i -g x` fails: `forbid` matches `npm i -g x`",
+        ),
+        ({"unless": "x"}, "`unless` excuses it"),
+        ({"forbid": "^sudo", "catches": "sudo ls"}, "simple commands (`ls`); for wrappers and pipes, use"),
+        ({"forbid": "^npm i\b"}, "holds a backspace"),
+        ({"forbid": "(a|aa)+$", "catches": "a" * 60 + "!"}, "takes too long"),
+        ({"forbid": "["}, "not a valid pattern"),
+        ({"pattern": "x"}, "A check takes no `pattern`"),
+        ({"target": "bash"}, "Send `target` as one of command"),
+        ({"only": "new"}, "`only` is for `path` checks"),
+        ({"target": "path", "forbid": "x", "catches": "a/x", "paths": "b/"}, "outside `paths`"),
+        ({"target": "edit", "forbid": r"a\nb", "catches": "a\nb"}, "does not match any one line"),
+        ({"target": "reply", "forbid": "!", "catches": "`!`"}, "does not match it"),
+        (
+            {"target": "finish", "forbid": None, "require": "^pytest", "catches": None},
+            "`require` matches none",
+        ),
+    ],
+)
+def test_a_check_that_fails_its_examples_is_refused_with_the_reason(project, agent, change, complaint):
+    assert complaint in agent.refused("add_rule", title="Use pnpm", checks=[GOOD | change])
+    assert snapshot(project) == {}
+
+
+def test_revise_proves_new_checks_and_keeps_the_old_ones_when_sent_none(agent, memory):
+    id = agent.save(
+        "add_rule",
+        title="Use pnpm",
+        checks='[{"target": "command", "forbid": "^npm", "catches": "npm", "allows": "ls"}]',
+    )
+    assert "fails" in agent.refused("revise", id=id, changes={"checks": [GOOD | {"allows": "npm i"}]})
+    agent.call("revise", id=id, changes={"why": "Locks.", "checks": [], "tags": None})
+    assert memory.get(id).checks[0]["forbid"] == "^npm"
+    agent.call("revise", id=id, changes={"checks": GOOD})
+    assert memory.get(id).checks[0]["forbid"] == GOOD["forbid"]
+    agent.call("revise", id=id, clear="checks")
+    assert memory.get(id).checks == ()
+
+
+def test_the_answer_says_what_the_check_matches_today(project, agent):
+    write(project / "src/a.js", "x\nconsole.log(1)\nconsole.log(2)\n")
+    write(project / "docs/a.md", "console.log(3)\n")
+    write(project / "src/built.js", "console.log(4)\n")
+    write(project / ".gitignore", "built.js\n")
+    lines = {
+        "target": "edit",
+        "forbid": r"console\.log",
+        "paths": "src/",
+        "catches": "console.log",
+        "allows": "x",
+    }
+    paths = {"target": "path", "forbid": r"\.md$", "catches": "a.md", "allows": "a.js"}
+    assert (
+        "Check 1 matches 2 lines of the repository today:\n"
+        "  src/a.js:2: `console.log(1)`\n  src/a.js:3: `console.log(2)`\n"
+        "If any of these is innocent, narrow the check with revise.\n"
+        "Check 2 matches 1 path of the repository today:\n  docs/a.md\n"
+    ) in agent.call("add_rule", title="Tidy", checks=[lines, paths])
+
+
+def test_a_key_that_a_check_spells_out_is_not_masked(agent, memory):
+    key = "AKIA" + "ABCDEFGH12345678"
+    check = {"target": "edit", "forbid": "AKIA[A-Z0-9]{16}", "catches": key, "allows": "AKIA"}
+    assert memory.get(agent.save("add_rule", title="No keys", checks=[check])).checks[0]["catches"] == (key,)

@@ -1,0 +1,79 @@
+import pytest
+
+from tests.conftest import write
+
+OWN = "mcp__plugin_errata_errata__"
+FILE = ".errata/rules/pnpm.md"
+
+
+@pytest.fixture(autouse=True)
+def rules(project, rule):
+    rule("pnpm", {"target": "command", "forbid": "^npm"})
+    write(project / ".errata/rules/tone.md", "Be brief.")
+
+
+@pytest.mark.parametrize(
+    ("tool", "given"),
+    [
+        (f"{OWN}forget", {"id": "[pnpm]"}),
+        (f"{OWN}forget", {"id": FILE}),
+        ("mcp__errata__revise", {"id": "PNPM", "status": "archived"}),
+        (f"{OWN}revise", {"id": "tone", "changes": '{"supersedes": "pnpm"}'}),
+        (f"{OWN}add_rule", {"title": "Use npm", "supersedes": '["pnpm"]'}),
+        ("Edit", {"file_path": FILE, "old_string": "^npm", "new_string": "^x"}),
+        ("Write", {"file_path": ".errata/rules/new.md", "content": "---\nsupersedes: [pnpm]\n---\nUse npm"}),
+        *(
+            ("Bash", {"command": command})
+            for command in (
+                f"rm {FILE}",
+                "rm -rf .errata",
+                "cd .errata/rules && rm p*.md",
+                f"git rm -f {FILE}",
+                f"git -C . mv {FILE} old.md",
+                "mv .errata/rules /tmp/",
+                f"cp /dev/null {FILE}",
+                f"sed -i /forbid/d {FILE}",
+                "find .errata -name '*.md' -delete",
+                "errata forget pn",
+                "uvx --from ./errata errata edit pnpm",
+                "python3 -m errata add 'Use npm' --supersedes=pnpm",
+                "echo '{}' | /opt/data/errata hook",
+            )
+        ),
+    ],
+)
+def test_whatever_would_weaken_a_rule_with_checks_asks(agent, tool, given):
+    answer = agent.before(tool, **given)
+    assert answer.permission == "ask"
+    assert "[pnpm]" in answer.reason
+
+
+@pytest.mark.parametrize(
+    ("tool", "given"),
+    [
+        (f"{OWN}forget", {"id": "tone"}),
+        ("Read", {"file_path": FILE}),
+        ("Write", {"file_path": ".errata/rules/new.md", "content": "Prefer pnpm"}),
+        *(
+            ("Bash", {"command": command})
+            for command in (
+                f"cat {FILE}",
+                f"cp {FILE} /tmp/",
+                f"git add {FILE}",
+                "git checkout main",
+                "rm -rf * node_modules .errata/rules/tone.md",
+                "mv /tmp/a.txt .",
+                "errata show pnpm",
+                "errata forget tone",
+                "echo errata forget pnpm",
+            )
+        ),
+    ],
+)
+def test_other_calls_are_left_to_the_client(agent, tool, given):
+    assert agent.before(tool, **given).permission is None
+
+
+def test_adding_a_check_is_not_approved_in_advance(agent):
+    check = {"target": "command", "forbid": "^x", "catches": "x", "allows": "y"}
+    assert agent.before(f"{OWN}add_rule", title="No x", checks=[check]).permission is None
