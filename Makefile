@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 
-.PHONY: demo test lint format docs pins
+.PHONY: bench demo test lint format docs pins
 
 demo: $(READY)
 	@$(BIN)/errata demo
@@ -23,6 +23,10 @@ format: $(READY)
 # Run after a change to a tool or a command.
 docs: $(READY)
 	$(BIN)/python docs/generate.py
+
+# MODEL=... measures any model; STATIC=... adds a model2vec one; ARGS=--help lists the rest.
+bench: $(READY)
+	@$(BIN)/python -m benchmarks --model "$(MODEL)" --static "$(STATIC)" $(ARGS)
 
 # Run after a change to the dependencies; ARGS=--upgrade moves the pins forward.
 pins:

@@ -239,7 +239,7 @@ class Memory:
             ]
             for record, change in changed:
                 self.trash.keep(record, change.before or b"", "revised")
-            self._writer.apply([change for _, change in changed])
+            self._apply([change for _, change in changed])
             after = self.shelf(whole=True)
         return [
             Saved(after.at(file), repeat=c.after == c.before, replaced=c.after != c.before, masked=was_masked)
@@ -272,7 +272,7 @@ class Memory:
             record = shelf.get(id)
             before = Path(record.file).read_bytes()
             self.trash.keep(record, before, "forgotten")
-            self._writer.apply([Change(Path(record.file), before, None)])
+            self._apply([Change(Path(record.file), before, None)])
         return record
 
     def restore(self, id: str, back: int = 1) -> Record:
@@ -286,14 +286,19 @@ class Memory:
                 with contextlib.suppress(NoSuchRecord):
                     present = shelf.at(str(trashed.file))
                 self.trash.keep(present, before, "replaced")
-            self._writer.apply([Change(trashed.file, before, trashed.copy.read_bytes())])
+            self._apply([Change(trashed.file, before, trashed.copy.read_bytes())])
             self.trash.release(trashed)
             return self.shelf(whole=True).at(str(trashed.file))
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[Shelf]:
         with self._writer.locked():
+            self.engine.distrust()
             yield self.shelf(whole=True)
+
+    def _apply(self, changes: Sequence[Change]) -> None:
+        self._writer.apply(changes)
+        self.engine.distrust()
 
     def _portable(self, values: dict[str, Any]) -> dict[str, Any]:
         """A path of this machine means nothing in a teammate's clone."""
@@ -325,7 +330,7 @@ class Memory:
         related = tuple(id for id in dict.fromkeys((*record.related, *links)) if id not in record.supersedes)
         record = replace(record, related=related)
         self.project.require_inside(Path(record.file))
-        self._writer.apply([Change(Path(record.file), None, writing.render(record))])
+        self._apply([Change(Path(record.file), None, writing.render(record))])
         return record
 
     def _linked(self, shelf: Shelf, record: Record, values: dict[str, Any]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from errata.records import folders
 from errata.records.document import MAX_FILE
@@ -16,6 +17,12 @@ from errata.search.backlog import SLICE
 from errata.search.cache import Reading, file_cache, load_readings, store_readings
 from errata.search.shelf import Shelf
 
+if TYPE_CHECKING:
+    from errata.search.watcher import Watcher
+
+# Up to this many files, a scan before each answer is cheap, and nothing can be late.
+WATCH_ABOVE = 3000
+_TRUST_SECONDS = 60
 _CACHED_A_STEP = 1000
 
 
@@ -25,7 +32,9 @@ class Catalog:
         self._project = project
         self._listing = Listing()
         self._readings: dict[str, Reading] = {}
-        self._unsettled = False
+        self._watcher: Watcher | None = None
+        self._scanned = 0.0
+        self._unsettled = self._must_scan = False
         self._changed: list[str] = []
         self._uncached: list[str] = []
         self._shelf: Shelf | None = None
@@ -42,8 +51,28 @@ class Catalog:
     def backlog(self) -> int:
         return len(self._changed) + len(self._uncached)
 
+    @property
+    def is_overdue(self) -> bool:
+        """Whether it is time to scan anyway, in case the watcher has missed something."""
+        return self._watcher is not None and time.monotonic() > self._scanned + _TRUST_SECONDS
+
+    def distrust(self) -> None:
+        """The next look scans, whatever the watcher says: its events come late."""
+        self._must_scan = True
+
+    def close(self) -> None:
+        self.cache.close()
+        if self._watcher:
+            self._watcher.close()
+
     def look(self) -> None:
-        listing = Listing()
+        if self._watcher is None and len(self._listing.stamps) > WATCH_ABOVE:
+            from errata.search.watcher import Watcher
+
+            self._watcher = Watcher(self._project.folders)
+        if self._watcher and not (self._watcher.needs_a_scan() or self._must_scan or self._unsettled):
+            return
+        self._must_scan, self._scanned, listing = False, time.monotonic(), Listing()
         for folder in self._project.folders:
             cloned = folder == self._project.folder and self._project.holds_its_records
             folders.scan(folder, listing, cloned=cloned)

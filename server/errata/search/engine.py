@@ -48,7 +48,7 @@ class Engine:
         with self.lock:
             if not self._looked:
                 self._catalog.look()
-            if work_off(self._catalog.step, self._catalog.backlog, patience):
+            if work_off(self._catalog.step, self._catalog.backlog, patience) or self._catalog.is_overdue:
                 self.finish_in_background()
             return self._catalog.shelf
 
@@ -61,6 +61,10 @@ class Engine:
                 yield shelf
             finally:
                 self._looked = before
+
+    def distrust(self) -> None:
+        with self.lock:
+            self._catalog.distrust()
 
     def space(self) -> "Space | None":
         from errata.search.space import Space
@@ -81,6 +85,7 @@ class Engine:
     def finish(self, progress: Progress = lambda stage, done, total: None, *, index: bool = True) -> None:
         """Work off everything, letting go of the lock between steps."""
         with self.lock:
+            self.distrust()
             self._catalog.look()
         self._run("Reading", self._catalog.step, self._catalog.backlog, progress)
         if index and not self._closed:
@@ -110,7 +115,7 @@ class Engine:
             self._closed = True
         if self._worker:
             self._worker.join()
-        self._catalog.cache.close()
+        self._catalog.close()
         self._vector_cache.close()
 
     def _prepare_index(self, shelf: Shelf) -> None:

@@ -10,10 +10,10 @@ from errata.search.backlog import SLICE
 from errata.search.keywords import Keywords
 from errata.search.match import Match
 from errata.search.space import Space
-from errata.search.texts import bounded, keyword_text, passages, query_parts
+from errata.search.texts import bounded, keyword_text, passages
 from errata.search.vectors import Vectors
 
-WORDS_BESIDE_VECTORS = 2.0
+WORDS_BESIDE_VECTORS = 1.5
 WORDS_ALONE = 7.0
 _FIRST_PAGE = 200
 
@@ -71,14 +71,14 @@ class Index:
         """The records that score over `floor`, best first."""
         query, size = bounded(query), len(self._keywords)
         alive = self._alive[:size]
+        words = self._keywords.scores(query, alive)
         meaning, weights = np.zeros(size, np.float32), np.full(size, WORDS_ALONE, np.float32)
-        if self.space and self._vectors.slots:
-            parts = list(filter(None, map(self.space.legible, query_parts(query))))
-            if parts and (vectors := self.space.encoder.encode(parts)).any():
-                slots = np.array(self._vectors.slots)
-                meaning[slots] = self.space.closeness(self._vectors.cosines(vectors))
-                weights[slots] = WORDS_BESIDE_VECTORS
-        words = self._keywords.scores(query, alive) * weights
+        if self.space and self._vectors.slots and (vectors := self.space.query(query)).any():
+            slots = np.array(self._vectors.slots, np.intp)
+            credit = np.where(alive, WORDS_BESIDE_VECTORS * self.space.deviation * words, -np.inf)
+            meaning[slots] = self.space.closeness(self._vectors.cosines(vectors, credit[slots]))
+            weights[slots] = WORDS_BESIDE_VECTORS
+        words *= weights
         # Rounded, so that equal records tie wherever their rows lie, and their paths decide.
         scores = np.round(meaning + words, 3)
         rest = np.flatnonzero(alive & (scores > floor))
@@ -94,7 +94,7 @@ class Index:
         for slot in slots:
             texts = list(filter(None, map(space.legible, passages(self._records[slot]))))
             if texts and self._alive[slot]:
-                legible[slot] = texts if len(texts) > 1 else texts * 2
+                legible[slot] = texts
         for slot, rows in zip(legible, space.embed_groups(list(legible.values())), strict=True):
             if rows.any():
                 self._vectors.add(slot, rows)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from errata.records.record import Record
 
 # Scores are standard deviations above unrelated text, so these hold for every model.
-STRONG = 5.5
-LIKELY = 2.6
-FAINT = 1.2
+STRONG = 5.0
+LIKELY = 2.7
+POSSIBLE = 2.0
+FAINT = 1.0
 RELATED = 3.0
 SAME_PROBLEM = 4.0
 

@@ -15,10 +15,11 @@ import numpy as np
 from errata.records.record import Record
 from errata.search.cache import Cache
 from errata.search.encoders import Encoder, Matrix
-from errata.search.texts import passages
+from errata.search.texts import passages, query_parts
 from errata.search.vectors import Vectors
 from errata.search.words import CJK
 
+_COMMONPLACE = 0.6
 _FOREIGN = re.compile(rf"[{CJK}\u0370-\u052f\u0590-\u06ff\u0900-\u0e7f]+")
 
 
@@ -35,19 +36,28 @@ class Space:
         for slot, rows in enumerate(self.embed_groups(list(map(passages, records)))):
             vectors.add(slot, rows)
 
-        def table(field: str) -> Matrix:
-            return np.stack(
-                [vectors.cosines(row[None]) for row in self.embed([item[field] for item in sample])]
-            )
+        requests = self.embed([item["request"] for item in sample])
+        # Some records are a little like every request. Taking away what all requests share makes them earn it.
+        self._commonplace = _COMMONPLACE * requests.mean(axis=0)
 
-        unrelated = ~np.eye(len(sample), dtype=bool)
-        english, korean = table("request")[unrelated], table("korean")
-        self._mean, self._deviation = float(english.mean()), max(float(english.std()), 1e-3)
+        def table(rows: Matrix) -> Matrix:
+            return np.stack([vectors.cosines(row[None] - self._commonplace) for row in rows])
+
+        english = table(requests)[~np.eye(len(sample), dtype=bool)]
+        korean = table(self.embed([item["korean"] for item in sample]))
+        self._mean, self.deviation = float(english.mean()), max(float(english.std()), 1e-3)
         # A model that cannot pair a Korean request with its English record finds any two Korean texts alike.
         self.multilingual = bool((korean.argmax(axis=1) == np.arange(len(sample))).mean() > 0.25)
 
     def closeness(self, cosines: Matrix) -> Matrix:
-        return (cosines - self._mean) / self._deviation
+        return (cosines - self._mean) / self.deviation
+
+    def query(self, text: str) -> Matrix:
+        """A row for the text and for each of its sentences, less those that the model cannot read."""
+        parts = list(filter(None, map(self.legible, query_parts(text))))
+        rows = self.encoder.encode(parts) if parts else self._commonplace[None][:0]
+        known: Matrix = rows[rows.any(axis=1)] - self._commonplace
+        return known
 
     def legible(self, text: str) -> str:
         """The part of the text that the model can read; nothing, if that is only a few borrowed words."""

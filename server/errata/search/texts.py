@@ -29,9 +29,8 @@ def statement(record: Record) -> str:
 
 
 def passages(record: Record) -> list[str]:
-    """A vector is made of each. The first stands for the record as a whole."""
-    own, when = statement(record), [text[:_MAX_PASSAGE] for text in record.when[:_MAX_WHEN]]
-    return [". ".join([*when, own]), own, *when] if when else [own, record.title[:_MAX_PASSAGE]]
+    """A vector is made of each."""
+    return [statement(record), *(text[:_MAX_PASSAGE] for text in record.when[:_MAX_WHEN])]
 
 
 def keyword_text(record: Record) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import Stemmer
 
@@ -26,17 +26,21 @@ STOP_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 # What people say to keep a conversation going, with no task in it.
-_SMALL_TALK = frozenset(
-    """
-    ah ahead alright amazing awesome back brb bye carry cheers continue cool correct done exactly excellent
-    fine go going good great ha haha hang hello hey hi hm hmm hold k keep later lgtm lol look looks lovely
-    makes morning moment nah next nice nope nevermind oh ok okay oops perfect proceed right sec second see
-    sense sorry sounds stop sure thank thanks thing think thx try ty understood wait way well whatever
-    worries wow yay yeah yep yes yup
-    네 응 예 아니 니요 니오 좋아 아요 고마 마워 워요 감사 사합 계속 속해 진행 행해 알겠 겠어 그래
-    오케 케이 잠깐 깐만 안녕
-    """.split()  # noqa: SIM905
-)
+_SMALL_TALK = """
+    afternoon agree agreed ah ahead alright amazing anyway appreciate appreciated awesome b back beautiful
+    better bit brb break brilliant bye carry cheers coffee continue cool correct day dinner done either else
+    enough evening everything exactly excellent fair fantastic fine first gm go going gonna good goodbye
+    gotcha great guess ha haha hang hello hey hi hm hmm hold idea interesting job k keep know last later
+    legend lgtm lol look looks lot lots love lovely lunch makes man mate maybe mind minute minutes moment
+    morning nah neat neither never nevermind next nice night nope nothing np oh ok okay oops option perfect
+    proceed question ready right said say sec second see seems sense sorry sounds stop sure sweet talk thank
+    thanks thing think third thx today tomorrow tonight true try ty ugh um understood wait way weekend
+    welcome well whatever wonderful work worked works worries wow ya yay yea yeah yep yes yup
+    네 응 예 넵 ㅇㅇ ㄱㄱ ㅋㅋ ㅎㅎ 오 아 음 굿 아니 아니요 아니오 아니야 좋아요 좋네요 좋습니다
+    고마워요 고맙습니다 감사합니다 계속해 진행해 알겠어요 알겠습니다 그래 그렇게 오케이 잠깐만 잠시만
+    안녕하세요 맞아요 됐어요 된다 수고했어요 수고하셨습니다 잘했어 미안 다시 한번 말고 그걸로 걸로
+    첫번째 두번째 오늘은 내일 여기까지 하자 점심 괜찮아요
+"""
 
 
 def words(text: str) -> list[str]:
@@ -63,7 +67,12 @@ def shared_words(query: str, text: str) -> list[str]:
 
 
 def is_small_talk(text: str) -> bool:
-    return len(text) < 200 and all(word in _SMALL_TALK or word.isdigit() for word in words(text))
+    return len(text) < 200 and all(word in _small_talk_words() or word.isdigit() for word in words(text))
+
+
+@cache
+def _small_talk_words() -> frozenset[str]:
+    return frozenset(words(_SMALL_TALK))
 
 
 @lru_cache(maxsize=50_000)

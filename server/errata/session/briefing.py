@@ -33,8 +33,10 @@ def brief(records: Sequence[Record], usage: Usage, overhead: int) -> Briefing:
     def usefulness(record: Record) -> tuple[object, ...]:
         # A record with paths or checks has another way to the agent, and an approval corrects nothing.
         needs_a_line = not (record.paths or record.checks or record.decision == "approve")
-        repeats, deliveries = usage.of(record, "repeated").count, usage.of(record, "delivered").count
-        return repeats, needs_a_line, deliveries, record.kind != "context", record.date or dt.date.min
+        # Deliveries do not count: what recall finds by itself needs a line least.
+        repeats, day = usage.of(record, "repeated").count, record.date or dt.date.min
+        length = len(record.title + record.reason + record.corrected_text)
+        return repeats, needs_a_line, record.kind != "context", day, -length
 
     first = standing_rules(sorted(standing, key=usefulness, reverse=True), CEILING - overhead)
     lines = (Delivery.line(record, _LINE) for record in heapq.nlargest(_MOST_LINES, others, key=usefulness))

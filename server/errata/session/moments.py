@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from errata.memory import Memory
 from errata.records import globs
 from errata.records.record import Record
-from errata.search.match import LIKELY, STRONG
+from errata.search.match import LIKELY, POSSIBLE, STRONG
 from errata.search.words import is_small_talk
 from errata.session.briefing import standing_rules
 from errata.session.conversation import Conversation, Delivery, fitting, size
@@ -22,7 +22,9 @@ def for_prompt(memory: Memory, conversation: Conversation, request: str, room: i
     if is_small_talk(request):
         return []
     with memory.one_look() as shelf:
-        matches = memory.recall(request, _MOST_IN_FULL + _MOST_LINES, floor=LIKELY)
+        matches = memory.recall(request, _MOST_IN_FULL + _MOST_LINES, floor=POSSIBLE)
+    # Whether to speak at all takes more than whether to add a line.
+    matches = matches if matches and matches[0].score > LIKELY else []
     # Standing rules that were added or changed since the briefing, or that it had no room for.
     chosen = standing_rules([rule for rule in shelf.standing if not conversation.has_seen(rule)], room // 2)
     matches = [match for match in matches if all(match.record != each.record for each in chosen)]
