@@ -15,7 +15,9 @@ def main() -> None:
     parser.add_argument("--static", default="", help="a model2vec model, for the store of 100,000 records")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--sizes", nargs="+", type=int, default=[100, 1000, 10_000, 100_000])
-    parser.add_argument("--peers", action="store_true", help="also install similar tools and time their search")
+    parser.add_argument(
+        "--peers", action="store_true", help="also install similar tools and time their search"
+    )
     parser.add_argument("--plot", type=Path, help="write the latency plot to this SVG file")
     options = parser.parse_args()
 

@@ -22,7 +22,9 @@ class Sandbox:
     env: dict[str, str]
 
     def run(self, *command: str) -> str:
-        return subprocess.check_output(command, cwd=self.project, env=self.env, stdin=subprocess.DEVNULL, encoding="utf-8")
+        return subprocess.check_output(
+            command, cwd=self.project, env=self.env, stdin=subprocess.DEVNULL, encoding="utf-8"
+        )
 
 
 @contextlib.contextmanager
@@ -39,11 +41,15 @@ def sandbox(model: str) -> Iterator[Sandbox]:
 
 
 class Client:
-    """The protocol by hand, so that what is timed is the server. It lists the tools, as a real client does."""
+    """The protocol by hand, so that what is timed is the server. It starts by listing the tools."""
 
     def __init__(self, box: Sandbox, command: Sequence[str] = (*ERRATA, "serve")) -> None:
         began = time.perf_counter()
-        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        pipes: dict[str, Any] = {
+            "stdin": subprocess.PIPE,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.DEVNULL,
+        }
         self.process = subprocess.Popen(command, cwd=box.project, env=box.env, **pipes)
         self._cwd = str(box.project)
         about = {"name": "benchmark", "version": "1"}
@@ -68,7 +74,9 @@ class Client:
 
     def hook(self, name: str, session: str, **fields: Any) -> dict[str, str]:
         """What the agent is told. A hook that gave up would be quick for the wrong reason."""
-        answer = json.loads(self.call("hook", hook_event_name=name, session_id=session, cwd=self._cwd, **fields))
+        answer = json.loads(
+            self.call("hook", hook_event_name=name, session_id=session, cwd=self._cwd, **fields)
+        )
         if "unchecked" in answer.get("systemMessage", ""):
             raise RuntimeError(answer["systemMessage"])
         return dict(answer.get("hookSpecificOutput", {}))
@@ -125,4 +133,7 @@ def timed(work: Callable[[Any], object], items: Sequence[Any]) -> Timing:
 def print_table(title: str, columns: Sequence[str], table: Sequence[Sequence[object]]) -> None:
     print(f"\n{title}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
     for row in table:
-        print(f"| {' | '.join(f'{cell:.2f}' if isinstance(cell, float) else str(cell) for cell in row)} |", flush=True)
+        print(
+            f"| {' | '.join(f'{cell:.2f}' if isinstance(cell, float) else str(cell) for cell in row)} |",
+            flush=True,
+        )

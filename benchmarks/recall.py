@@ -25,7 +25,7 @@ class Store:
             self._keys[client.call(tool, **arguments).partition("]")[0][1:]] = record["key"]
 
     def outcomes(self, prompts: Sequence[Prompt]) -> list[Row]:
-        """Each prompt opens a conversation of its own. The tool comes last, as its use shapes the briefing."""
+        """Each prompt opens a conversation of its own."""
         found = [self._conversation(str(number), prompt) for number, prompt in enumerate(prompts)]
         for outcome, prompt in zip(found, prompts, strict=True):
             outcome["top"] = self._named(self._client.call("recall_corrections", task=prompt.text, limit=3))
@@ -33,8 +33,15 @@ class Store:
 
     def _conversation(self, session: str, prompt: Prompt) -> Row:
         briefing = self._client.hook("SessionStart", session, source="clear")["additionalContext"]
-        added = self._client.hook("UserPromptSubmit", session, prompt=prompt.text).get("additionalContext", "")
-        return {"prompt": prompt, "briefed": self._named(briefing), "sent": self._named(added), "size": len(added)}
+        added = self._client.hook("UserPromptSubmit", session, prompt=prompt.text).get(
+            "additionalContext", ""
+        )
+        return {
+            "prompt": prompt,
+            "briefed": self._named(briefing),
+            "sent": self._named(added),
+            "size": len(added),
+        }
 
     def _named(self, text: str) -> set[str]:
         return {self._keys[id] for id in re.findall(r"(?m)^\[(.+?)\]", text)}
@@ -64,12 +71,22 @@ def run(model: str, encoder: Encoder | None) -> None:
             with stored(model, sets.records(name, when=when)) as store:
                 outcomes = store.outcomes(sets.prompts(name))
             table.append((f"{name}{'' if when else ', without `when`'}", *figures(outcomes)))
-            for half, held_out in (("tuning half", False), ("held-out half", True)) if when and name != SETS[2] else ():
-                table.append((f"{name}, {half}", *figures([o for o in outcomes if o["prompt"].is_held_out == held_out])))
+            for half, held_out in (
+                (("tuning half", False), ("held-out half", True)) if when and name != SETS[2] else ()
+            ):
+                table.append(
+                    (
+                        f"{name}, {half}",
+                        *figures([o for o in outcomes if o["prompt"].is_held_out == held_out]),
+                    )
+                )
     table += ((f"recall, stores of {size}", *figures(list(_small_stores(model, size)))) for size in (3, 10))
     print_table(f"Recall with {encoder.name if encoder else 'keywords alone'}", ("Set", *_COLUMNS), table)
 
-    methods: dict[str, Callable[[Sequence[str]], baselines.Scorer]] = {"hashed words": baselines.hashed_words, "BM25": baselines.bm25}
+    methods: dict[str, Callable[[Sequence[str]], baselines.Scorer]] = {
+        "hashed words": baselines.hashed_words,
+        "BM25": baselines.bm25,
+    }
     if encoder:
         methods["plain cosine"] = lambda texts: baselines.cosine(texts, encoder)
     rivals = [(label, *(_recall_at_3(method, name) for name in SETS)) for label, method in methods.items()]

@@ -9,7 +9,12 @@ DATA = Path(__file__).parent / "data"
 
 Row = dict[str, Any]
 
-_TOOLS = {"rule": "add_rule", "decision": "record_decision", "lesson": "log", "context": "set_project_context"}
+_TOOLS = {
+    "rule": "add_rule",
+    "decision": "record_decision",
+    "lesson": "log",
+    "context": "set_project_context",
+}
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,9 @@ def prompts(name: str) -> list[Prompt]:
 def saving_call(record: Row) -> tuple[str, Row]:
     """The tool and the arguments with which an agent would save the record."""
     renamed = {"user_wanted" if key == "what_user_wanted" else key: value for key, value in record.items()}
-    return _TOOLS[record["kind"]], {key: value for key, value in renamed.items() if key not in ("key", "kind")}
+    return _TOOLS[record["kind"]], {
+        key: value for key, value in renamed.items() if key not in ("key", "kind")
+    }
 
 
 def text_of(record: Row) -> str:

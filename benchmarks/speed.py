@@ -35,13 +35,24 @@ def run(model: str, static: str, sizes: list[int]) -> dict[str, dict[int, Timing
                     recall = timed(lambda text: client.call("recall_corrections", task=text), PROMPTS)
                     memory = psutil.Process(client.process.pid).memory_info().rss / 1e6
                     edit = _hand_edit(client, files[-1])
-                    table.append((f"{size:,}", hook, recall, f"{memory:.0f} MB", f"{edit:.2f} s", f"{indexing:.1f} s"))
+                    table.append(
+                        (f"{size:,}", hook, recall, f"{memory:.0f} MB", f"{edit:.2f} s", f"{indexing:.1f} s")
+                    )
                     curves.setdefault(name, {})[size] = hook
                     if (name, size) == ("default model", 1000):
                         _tool_calls_and_start(box, client)
         if table:
-            columns = ("Records", "Prompt hook", "One recall", "Memory", "A hand edit shows in", "First index")
-            print_table(f"With the {name}; x is the start of bare Python ({hook.bare * 1000:.0f} ms)", columns, table)
+            columns = (
+                "Records",
+                "Prompt hook",
+                "One recall",
+                "Memory",
+                "A hand edit shows in",
+                "First index",
+            )
+            print_table(
+                f"With the {name}; x is the start of bare Python ({hook.bare * 1000:.0f} ms)", columns, table
+            )
     return curves
 
 
@@ -72,7 +83,9 @@ def _tool_calls_and_start(box: Sandbox, client: Client) -> None:
         event = {"tool_name": tool, "tool_input": json.dumps(given)}
         timing = timed(lambda fields: client.hook("PreToolUse", "timed", **fields), [event] * 90)
         table.append((f"PreToolUse for {tool}, {stores.CHECKS} checks", timing))
-    table.append(("An event that needs no work", timed(lambda name: client.hook(name, "timed"), ["SessionEnd"] * 90)))
+    table.append(
+        ("An event that needs no work", timed(lambda name: client.hook(name, "timed"), ["SessionEnd"] * 90))
+    )
 
     server = psutil.Process(client.process.pid)
     before = sum(server.cpu_times()[:2])

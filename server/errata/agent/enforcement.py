@@ -65,11 +65,11 @@ class Enforcement:
         if event.own_tool:
             findings, touched = (
                 [],
-                guard.by_tool(self._memory, rulebook.rules, event.own_tool, event.tool_input),
+                guard.by_tool(self._memory, event.own_tool, event.tool_input),
             )
         else:
             findings = self._judge(self.call.action(self._memory.project))
-            touched = guard.by_call(self._memory, rulebook.rules, self.call)
+            touched = guard.by_call(self._memory, self.call)
         if self.call.is_cut_short:
             self._reply.tell_once(verdicts.TOO_LARGE)
         if event.tool_name == "PowerShell":

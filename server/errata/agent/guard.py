@@ -1,7 +1,6 @@
 """Whether a call would change, supersede or remove a rule that has checks. That is for the user to allow."""
 
 import fnmatch
-import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -20,39 +19,44 @@ _ERRATA = re.compile(r"(?:(?:uvx?|pipx|poetry|py|python[\d.]*) (?:.* )?)?errata(
 _CHANGING = ("forget", "edit", "restore", "add")
 
 
-def by_tool(memory: Memory, guarded: Sequence[Record], tool: str, sent: Object) -> list[Record]:
+def by_tool(memory: Memory, tool: str, sent: Object) -> list[Record]:
     changes = converted(sent.get("changes"), Object)
     named = [
         sent.get("id") if tool in ("revise", "forget") else None,
         sent.get("supersedes"),
         changes.get("supersedes") if isinstance(changes, dict) else None,
     ]
-    return _among(memory, guarded, [id for ids in named for id in converted(ids, Texts) or ()])
+    return _among(memory, [id for ids in named for id in converted(ids, Texts) or ()])
 
 
-def by_call(memory: Memory, guarded: Sequence[Record], call: Call) -> list[Record]:
-    files = {os.path.realpath(rule.file): rule for rule in guarded}
+def by_call(memory: Memory, call: Call) -> list[Record]:
+    files = memory.rulebook().by_real_path
     touched = [files[file] for file in call.writes if file in files]
     for file, change in call.writes.items():
         if memory.project.is_record(file) and re.search(r"(?im)^\W*supersedes\b", change.after or ""):
-            words = re.findall(r"[^\s,;:\[\]'\"|]+", "\n".join(text for _, text in change.added))
-            touched += _among(memory, guarded, words[:500], prefix=False)
+            words = re.findall(r"[^\s,;:\[\]'\"|]+", "\n".join(block.text for block in change.added))
+            touched += _among(memory, words[:500], prefix=False)
     for command in call.commands:
         if found := _ERRATA.match(command.text[:2000]):
-            touched += _by_errata(memory, guarded, found[1], found[2])
+            touched += _by_errata(memory, found[1], found[2])
         for target, with_contents in _targets(command):
-            if path := call.locate(target, command.folder):
-                touched += (rule for file, rule in files.items() if _reaches(path, file, with_contents))
+            # Most paths are ruled out by one comparison.
+            if (path := call.locate(target, command.folder)) and (start := re.split(r"[*?[{]", path)[0]):
+                touched += (
+                    rule
+                    for file, rule in files.items()
+                    if file.startswith(start) and _reaches(path, file, with_contents)
+                )
     return list({rule.file: rule for rule in touched}.values())
 
 
-def _by_errata(memory: Memory, guarded: Sequence[Record], name: str, rest: str) -> list[Record]:
+def _by_errata(memory: Memory, name: str, rest: str) -> list[Record]:
     # `errata hook` takes any event, such as the prompt that only the user may type.
     if name == "hook" or (name in _CHANGING and name != "add" and "$" in rest):
-        return list(guarded)
+        return memory.rulebook().rules
     if name == "add":
-        return _among(memory, guarded, re.findall(r"--supersedes[ =](\S+)", rest))
-    return _among(memory, guarded, rest.split()) if name in _CHANGING else []
+        return _among(memory, re.findall(r"--supersedes[ =](\S+)", rest))
+    return _among(memory, rest.split()) if name in _CHANGING else []
 
 
 def _targets(command: Command) -> Iterator[tuple[str, bool]]:
@@ -85,9 +89,7 @@ def _fits(glob: str, name: str) -> bool:
     return glob == name or (visible and fnmatch.fnmatch(name, re.sub(r"\{[^{}]*\}", "*", glob)))
 
 
-def _among(
-    memory: Memory, guarded: Sequence[Record], names: Sequence[str], *, prefix: bool = True
-) -> list[Record]:
+def _among(memory: Memory, names: Sequence[str], *, prefix: bool = True) -> list[Record]:
     shelf, files = memory.shelf(), set()
     for name in names:
         files |= {record.file for record in shelf.find(name)}
@@ -95,4 +97,4 @@ def _among(
             files.add(shelf.get(name, prefix=prefix).file)
         except ErrataError:
             continue
-    return [rule for rule in guarded if rule.file in files]
+    return [rule for rule in memory.rulebook().rules if rule.file in files]

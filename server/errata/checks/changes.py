@@ -5,12 +5,22 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from errata.records.document import Unreadable, decode
 
 MAX_TEXT = 16 * 1024 * 1024
 
+_BLOCK_LINES = 50
+
 Line = tuple[int, str]
+
+
+class Block(NamedTuple):
+    """Some numbered lines, and the same as one text, in which one search can clear them all."""
+
+    text: str
+    lines: Sequence[Line]
 
 
 @dataclass(frozen=True)
@@ -26,12 +36,17 @@ class Change:
     """If not, its lines are judged and its path is not."""
 
     @cached_property
-    def added(self) -> list[Line]:
-        return _surplus(lines_of(self.after), lines_of(self.before))
+    def added(self) -> list[Block]:
+        return blocks(_surplus(lines_of(self.after), lines_of(self.before)))
 
     @cached_property
-    def removed(self) -> list[Line]:
-        return _surplus(lines_of(self.before), lines_of(self.after))
+    def removed(self) -> list[Block]:
+        return blocks(_surplus(lines_of(self.before), lines_of(self.after)))
+
+
+def blocks(lines: Sequence[Line]) -> list[Block]:
+    runs = (lines[start : start + _BLOCK_LINES] for start in range(0, len(lines), _BLOCK_LINES))
+    return [Block("\n".join(text for _, text in run), run) for run in runs]
 
 
 def lines_of(text: str | None) -> list[str]:

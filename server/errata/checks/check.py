@@ -1,10 +1,11 @@
 """A check: from the keys in a record's header to something that can be judged."""
 
 import math
+import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from errata.errors import ErrataError
@@ -38,6 +39,11 @@ class Check:
     catches: tuple[str, ...] = field(compare=False)
     allows: tuple[str, ...] = field(compare=False)
 
+    @cached_property
+    def sees_line_ends(self) -> bool:
+        """Whether the pattern might match a line alone, and not with its neighbours around it."""
+        return bool(re.search(r"\(\?(?!:|[isxa]+\))|\(\*|\\[AZzGB]|[*+?}]\+", self.pattern.pattern))
+
 
 class Rulebook:
     """The checks of some records. One that is broken is skipped, and the others hold."""
@@ -54,6 +60,10 @@ class Rulebook:
                     self.problems.append(
                         Problem(record.file, 1, f"check {number} of [{record.id}] is skipped: {error}")
                     )
+
+    @cached_property
+    def by_real_path(self) -> dict[str, Record]:
+        return {os.path.realpath(rule.file): rule for rule in self.rules}
 
     def of(self, targets: Collection[str]) -> list[Check]:
         return [check for check in self.checks if check.target in targets]

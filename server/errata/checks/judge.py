@@ -1,12 +1,13 @@
 """The one judge, for the hook, the command line and a check's own examples. It does no I/O."""
 
+import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from errata.checks.budget import Budget, OverBudget
-from errata.checks.changes import Change
+from errata.checks.changes import Block, Change
 from errata.checks.check import Check
 from errata.records import globs
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 # Seconds for one check: its fair share of the budget, within these.
 _LEAST, _MOST_OF_BUDGET = 0.02, 0.5
+_GLANCE = 0.002
 
 
 class Subject(NamedTuple):
@@ -94,6 +96,15 @@ def covers(check: Check, path: str) -> bool:
     return not check.paths or globs.matches(check.paths, path)
 
 
+def suspects(check: Check, path: str, blocks: Iterable[Block]) -> Iterator[Subject]:
+    """The lines, less those in blocks that the pattern does not match as a whole."""
+    for block in blocks:
+        with contextlib.suppress(OverBudget):
+            if not check.sees_line_ends and _search(check.pattern, block.text, Budget(_GLANCE)) is None:
+                continue
+        yield from (Subject(text, path, number) for number, text in block.lines)
+
+
 def _subjects(check: Check, action: Action) -> Iterable[Subject]:
     match check.target:
         case "command":
@@ -110,8 +121,7 @@ def _in_change(check: Check, change: Change) -> Iterable[Subject]:
     if check.target != "path":
         if not covers(check, path := change.path if check.target == "edit" else old_path):
             return ()
-        lines = change.added if check.target == "edit" else change.removed
-        return (Subject(text, path, number) for number, text in lines)
+        return suspects(check, path, change.added if check.target == "edit" else change.removed)
     is_new = change.before is None or bool(change.moved_from)
     # Deleting a forbidden file is the cure, unless it is existing files that are protected.
     if check.only == "existing":

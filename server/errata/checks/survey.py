@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from errata.checks.budget import Budget, OverBudget
-from errata.checks.changes import lines_of, text_at
+from errata.checks.changes import blocks, lines_of, text_at
 from errata.checks.check import Check
-from errata.checks.judge import Subject, covers, matches
+from errata.checks.judge import Subject, covers, matches, suspects
 from errata.records.project import Project
 
 _SECONDS = 2.0
@@ -33,9 +33,8 @@ def survey(check: Check, project: Project) -> Survey | None:
             if check.target == "path":
                 yield Subject(path, path)
             elif not os.path.islink(root / path):
-                yield from (
-                    Subject(text, path, n) for n, text in enumerate(lines_of(text_at(root / path)), 1)
-                )
+                lines = list(enumerate(lines_of(text_at(root / path)), 1))
+                yield from suspects(check, path, blocks(lines))
 
     hits: list[Subject] = []
     try:

@@ -1,9 +1,12 @@
 import contextlib
+import ctypes
 import importlib
 import os
 import sys
 
 from errata.memory import Memory
+
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
 def run() -> None:
@@ -12,6 +15,8 @@ def run() -> None:
 
     if sys.platform == "win32":
         _import_native_libraries()
+    elif sys.platform == "linux":
+        _keep_the_heap_small()
     with contextlib.suppress(KeyboardInterrupt):
         Server(Memory()).run()
     # A download may hang in a thread that nothing can stop. Every write is whole or absent, so just leave.
@@ -23,3 +28,11 @@ def _import_native_libraries() -> None:
     for name in ("numpy", "tokenizers", "model2vec", "onnxruntime"):
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
+
+
+def _keep_the_heap_small() -> None:
+    """glibc gives each thread a heap of its own, and keeps what loading a model left free in it."""
+    with contextlib.suppress(AttributeError, OSError):
+        tune = ctypes.CDLL(None).mallopt
+        tune(_M_ARENA_MAX, 1)
+        tune(_M_MMAP_THRESHOLD, 2**20)

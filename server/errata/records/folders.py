@@ -2,8 +2,9 @@
 
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
 from errata.records.record import FOLDERS, Kind, Problem
@@ -23,10 +24,32 @@ _KIND_OF: Mapping[str, Kind] = {
 class Listing:
     stamps: dict[str, Stamp] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    """All that were looked into, also those that are missing."""
 
 
-def stamp(status: os.stat_result) -> Stamp:
-    return (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+stamp: Callable[[os.stat_result], Stamp] = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
+
+
+def glance(folders: Sequence[str]) -> list[object] | None:
+    """Equal to an earlier glance only if a scan would find the same, at half the cost. None if unsure."""
+    if os.stat not in os.supports_dir_fd:
+        return None
+    seen: list[object] = []
+    for folder in folders:
+        try:
+            handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        except OSError as error:
+            seen.append(error.errno)
+            continue
+        try:
+            names = os.listdir(handle)
+            seen += [names, [stamp(os.stat(name, dir_fd=handle)) for name in names]]
+        except OSError:
+            return None
+        finally:
+            os.close(handle)
+    return seen
 
 
 def kind_of(file: str, folder: Path) -> Kind:
@@ -42,6 +65,7 @@ def scan(folder: Path, listing: Listing, *, cloned: bool) -> None:
     """Add the folder's files. In a cloned one, links that lead out of it are not followed."""
     if cloned and os.path.realpath(folder) != str(folder):
         listing.problems.append(_link_problem(str(folder)))
+        listing.folders.append(str(folder.parent))
         return
     for entry in _entries(str(folder), listing):
         name = entry.name.lower()
@@ -50,7 +74,7 @@ def scan(folder: Path, listing: Listing, *, cloned: bool) -> None:
         elif name.startswith(".") or name in ("readme.md", "reports"):
             continue
         elif name.endswith((*_SUFFIXES, ".md.txt")) or (
-            entry.is_dir(follow_symlinks=False) and _holds_markdown(entry.path)
+            entry.is_dir(follow_symlinks=False) and _holds_markdown(entry.path, listing)
         ):
             message = "not loaded: move it into rules/, decisions/, lessons/ or context/"
             listing.problems.append(Problem(entry.path, 1, message))
@@ -96,6 +120,7 @@ def _stat(entry: os.DirEntry[str]) -> os.stat_result:
 
 
 def _entries(folder: str, listing: Listing) -> list[os.DirEntry[str]]:
+    listing.folders.append(folder)
     try:
         with os.scandir(folder) as entries:
             return list(entries)
@@ -108,8 +133,10 @@ def _entries(folder: str, listing: Listing) -> list[os.DirEntry[str]]:
         return []
 
 
-def _holds_markdown(folder: str) -> bool:
-    return any(entry.name.lower().endswith(_SUFFIXES) for entry in _entries(folder, Listing()))
+def _holds_markdown(folder: str, listing: Listing) -> bool:
+    return any(
+        entry.name.lower().endswith(_SUFFIXES) for entry in _entries(folder, Listing(folders=listing.folders))
+    )
 
 
 def _link_problem(path: str) -> Problem:

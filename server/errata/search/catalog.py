@@ -33,6 +33,7 @@ class Catalog:
         self._listing = Listing()
         self._readings: dict[str, Reading] = {}
         self._watcher: Watcher | None = None
+        self._glance: list[object] | None = None
         self._scanned = 0.0
         self._unsettled = self._must_scan = False
         self._changed: list[str] = []
@@ -66,11 +67,7 @@ class Catalog:
             self._watcher.close()
 
     def look(self) -> None:
-        if self._watcher is None and len(self._listing.stamps) > WATCH_ABOVE:
-            from errata.search.watcher import Watcher
-
-            self._watcher = Watcher(self._project.folders)
-        if self._watcher and not (self._watcher.needs_a_scan() or self._must_scan or self._unsettled):
+        if not (self._may_have_changed() or self._must_scan or self._unsettled):
             return
         self._must_scan, self._scanned, listing = False, time.monotonic(), Listing()
         for folder in self._project.folders:
@@ -97,6 +94,16 @@ class Catalog:
         if self._uncached and not self._changed:
             self._take_from_disk()
         return self.backlog
+
+    def _may_have_changed(self) -> bool:
+        if self._watcher is None and len(self._listing.stamps) > WATCH_ABOVE:
+            from errata.search.watcher import Watcher
+
+            self._watcher = Watcher(self._project.folders)
+        if self._watcher:
+            return self._watcher.needs_a_scan()
+        before, self._glance = self._glance, folders.glance(self._listing.folders)
+        return not before or before != self._glance
 
     def _take_from_cache(self) -> None:
         files = self._changed[-_CACHED_A_STEP:]

@@ -37,7 +37,7 @@ class Space:
             vectors.add(slot, rows)
 
         requests = self.embed([item["request"] for item in sample])
-        # Some records are a little like every request. Taking away what all requests share makes them earn it.
+        # Some records are a little like every request. What all requests share is taken away.
         self._commonplace = _COMMONPLACE * requests.mean(axis=0)
 
         def table(rows: Matrix) -> Matrix:
