@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 
-.PHONY: bench demo test lint format docs pins
+.PHONY: bench train demo test lint format docs pins
 
 demo: $(READY)
 	@$(BIN)/errata demo
@@ -27,6 +27,10 @@ docs: $(READY)
 # MODEL=... measures any model; STATIC=... adds a model2vec one; ARGS=--help lists the rest.
 bench: $(READY)
 	@$(BIN)/python -m benchmarks --model "$(MODEL)" --static "$(STATIC)" $(ARGS)
+
+# Remakes the feedback detector's weights from its examples.
+train: $(READY)
+	$(BIN)/python -m benchmarks.train
 
 # Run after a change to the dependencies; ARGS=--upgrade moves the pins forward.
 pins:

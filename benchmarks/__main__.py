@@ -2,11 +2,11 @@ import argparse
 import platform
 from pathlib import Path
 
-from benchmarks import plot, recall, speed
+from benchmarks import learning, plot, recall, speed
 from errata.search.models import Models
 from errata.settings import DEFAULT_MODELS
 
-PARTS = ("recall", "speed")
+PARTS = ("recall", "learning", "speed")
 
 
 def main() -> None:
@@ -30,6 +30,8 @@ def main() -> None:
 
     if "recall" in options.only:
         recall.run(model, encoder)
+    if "learning" in options.only:
+        learning.run(model)
     if "speed" in options.only:
         curves = speed.run(model, options.static, options.sizes)
         if options.plot:

@@ -28,6 +28,10 @@ Type = Literal[
     "complied",
     "persisted",
     "lifted",
+    "checked",
+    "noticed",
+    "reported",
+    "reminded",
 ]
 # These happen on every prompt, so they are only counted.
 _COUNTED_ONLY = ("watched", "briefed", "delivered")
@@ -91,7 +95,7 @@ class Journal:
                 [(*row, now) for row in rows],
             )
             if type not in _COUNTED_ONLY:
-                text = mask(detail[:4000])[:300]
+                text = _excerpt(detail)
                 db.executemany(
                     "INSERT INTO events VALUES (?, ?, ?, ?, ?)", [(now, *r[:3], text) for r in rows]
                 )
@@ -99,9 +103,20 @@ class Journal:
         if rows:
             self._database.write(insert)
 
-    def usage(self) -> Usage:
+    def mark(self, type: Type, detail: str = "") -> None:
+        """Note something that happened to the project, and to no record."""
+        row = (time.time(), self._owner, "", type, _excerpt(detail))
+        self._database.write(lambda db: db.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?)", row))
+
+    def last(self, type: Type) -> float:
+        return max((event.time for event in self.events(type)), default=0.0)
+
+    def usage(self, *only: Type) -> Usage:
         query = "SELECT owner = '', record, type, count, first, last FROM tallies WHERE owner IN (?, '')"
-        rows: list[Any] = self._database.read(lambda db: db.execute(query, [self._owner]).fetchall(), [])
+        query += f" AND type IN ({','.join('?' * len(only))})" if only else ""
+        rows: list[Any] = self._database.read(
+            lambda db: db.execute(query, [self._owner, *only]).fetchall(), []
+        )
         return Usage({(bool(row[0]), row[1], row[2]): Tally(*row[3:]) for row in rows})
 
     def events(self, type: Type) -> list[Event]:
@@ -137,8 +152,19 @@ class Journal:
             del self._unsaved[session]
 
     def expire(self) -> None:
-        oldest = time.time() - SESSION_DAYS * DAY
-        self._database.write(lambda db: db.execute("DELETE FROM sessions WHERE time < ?", [oldest]))
+        """Drop old sessions, and the words of feedback that was noticed long ago."""
+
+        def delete(db: sqlite3.Connection) -> None:
+            oldest = [time.time() - SESSION_DAYS * DAY]
+            db.execute("DELETE FROM sessions WHERE time < ?", oldest)
+            db.execute("DELETE FROM events WHERE type = 'noticed' AND time < ?", oldest)
+
+        self._database.write(delete)
 
     def close(self) -> None:
         self._database.close()
+
+
+def _excerpt(detail: str) -> str:
+    # Masked before it is cut, since half a secret has no shape.
+    return mask(detail[:4000])[:300]

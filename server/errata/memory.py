@@ -23,7 +23,7 @@ from errata.records.trash import Trash
 from errata.records.validation import validated
 from errata.search import queries
 from errata.search.engine import Engine
-from errata.search.match import FAINT, RELATED, Match
+from errata.search.match import FAINT, LIKELY, RELATED, Match
 from errata.search.shelf import NoSuchRecord, Shelf
 from errata.search.texts import statement
 from errata.settings import Settings
@@ -173,7 +173,12 @@ class Memory:
         with self.one_look() as shelf:
             matches = self.engine.rank(shelf, statement(record), RELATED, self.patience)
             others = (
-                m for m in matches if m.record.file != record.file and shelf.applies(m.record, record.project)
+                match
+                for match in matches
+                if match.record.file != record.file
+                and shelf.applies(match.record, record.project)
+                # To suggest that a fix has failed takes more than to suggest a link.
+                and (match.record.status == "open" or match.score > LIKELY)
             )
             return list(islice(others, limit))
 
@@ -241,6 +246,7 @@ class Memory:
                 self.trash.keep(record, change.before or b"", "revised")
             self._apply([change for _, change in changed])
             after = self.shelf(whole=True)
+        self.journal.note("checked", [old for old, _ in changed if after.at(old.file).checks != old.checks])
         return [
             Saved(after.at(file), repeat=c.after == c.before, replaced=c.after != c.before, masked=was_masked)
             for file, (_, c, was_masked) in edits.items()

@@ -40,7 +40,6 @@ BAD = [
     ("report", {"patterns": ["slip"]}, "a list of objects"),
     ("report", {"patterns": [{"name": "a"}]}, "needs `ids`"),
     ("report", {"patterns": [{"name": "a", "ids": ["slip", "nope"]}]}, "No record has the id"),
-    ("report", {"patterns": [{"name": "a", "ids": ["slip", "tone"]}]}, "leave it out"),
     ("report", {"patterns": [{"name": name, "ids": "slip"} for name in "ab"]}, "put it in one"),
 ]
 

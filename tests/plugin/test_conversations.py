@@ -2,6 +2,7 @@
 
 import re
 
+from errata.agent.wording import NUDGE
 from tests.plugin import machine
 from tests.plugin.scripted_model import call, call_errata
 
@@ -142,3 +143,8 @@ def test_suggested_commands_work_in_the_shell_of_a_user_who_has_only_the_plugin(
 
     # The command line, too, suggests the path that outlasts an upgrade.
     assert f"To undo: {command} restore wax" in shell(f"{command} forget wax")
+
+
+def test_a_correction_brings_the_nudge_and_an_ordinary_request_does_not(claude):
+    assert NUDGE in claude.run("No, I told you to use the existing helper, not write a new one.").sent(0)
+    assert NUDGE not in claude.run("Add a page that lists the candles.").sent(0)

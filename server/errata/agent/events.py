@@ -20,6 +20,7 @@ class Event:
     tool_name: str = ""
     tool_input: dict[str, Any] = field(default_factory=dict)
     tool_response: str = ""
+    tool_calls: list[Any] = field(default_factory=list)
     error: str = ""
     is_interrupt: bool = False
     last_assistant_message: str = ""

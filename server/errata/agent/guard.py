@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from errata.agent.arguments import Object, Texts, converted
+from errata.agent.arguments import Object, Objects, Texts, converted
 from errata.checks.calls import Call
 from errata.checks.shell import Command
 from errata.errors import ErrataError
@@ -24,6 +24,7 @@ def by_tool(memory: Memory, tool: str, sent: Object) -> list[Record]:
     named = [
         sent.get("id") if tool in ("revise", "forget") else None,
         sent.get("supersedes"),
+        *(grouping.get("ids") for grouping in converted(sent.get("patterns"), Objects) or ()),
         changes.get("supersedes") if isinstance(changes, dict) else None,
     ]
     return _among(memory, [id for ids in named for id in converted(ids, Texts) or ()])

@@ -1,5 +1,6 @@
 """What is done at each hook event."""
 
+import contextlib
 import json
 import re
 import shlex
@@ -9,14 +10,18 @@ from errata.agent import permissions, wording
 from errata.agent.enforcement import Enforcement
 from errata.agent.events import Event
 from errata.agent.reply import Reply
+from errata.insight import reminders
+from errata.insight.feedback import is_feedback
 from errata.memory import Memory
 from errata.records.display import one_line
-from errata.records.messages import slash_command, typed
+from errata.records.messages import dialog_reply, slash_command, typed
 from errata.records.record import Problem
 from errata.session import briefing, moments
 from errata.session.conversation import Conversation, Delivery
 
 _MOST_FILES = 20
+# At one briefing; a larger store is taken in over several.
+_MOST_WATCHED = 2000
 # The first line of the answer of a tool that saved something, bare or inside the client's JSON.
 _SAVE = re.compile(r'(?:^|(?<!\\)")\[([^\[\]"]+)\] (?:[^"\\\n]|\\[^n])*?: (saved|updated)[.;]')
 
@@ -30,7 +35,9 @@ class Handler:
         self._enforcement = Enforcement(memory, conversation, event, self._reply)
 
     def reply(self) -> Reply:
-        with self._memory.one_look():
+        # This event comes after every step, and hardly ever needs the records.
+        is_batch = self._event.hook_event_name == "PostToolBatch"
+        with contextlib.nullcontext() if is_batch else self._memory.one_look():
             self._dispatch()
         return self._reply
 
@@ -50,6 +57,8 @@ class Handler:
             case "PostToolUseFailure":
                 self._enforcement.after_tool(succeeded=False)
                 self._after_failure()
+            case "PostToolBatch":
+                self._after_batch()
             case "Stop":
                 self._enforcement.at_stop()
 
@@ -60,6 +69,8 @@ class Handler:
         if command in ("errata:allow", "allow"):
             self._enforcement.allow(request.replace(",", " ").split())
         self._enforcement.at_prompt()
+        if request and not command:
+            self._listen(request)
         if not conversation.is_briefed:
             self._brief()
         if not command.startswith("errata:"):
@@ -67,17 +78,46 @@ class Handler:
             chosen = moments.for_prompt(self._memory, conversation, request, room)
             self._deliver(chosen, wording.with_prompt(chosen))
         self._report(self._memory.problems())
+        self._remind()
+
+    def _after_batch(self) -> None:
+        responses = (call.get("tool_response") for call in self._event.tool_calls if isinstance(call, dict))
+        if reply := "\n".join(
+            filter(None, (dialog_reply(each) for each in responses if isinstance(each, str)))
+        ):
+            self._listen(reply)
+
+    def _listen(self, message: str) -> None:
+        """Only a nudge: whether there is a lesson in it is for the agent to say."""
+        conversation = self._conversation
+        noticed = not self._memory.settings.quiet and is_feedback(message)
+        nudges = noticed and not conversation.get("just nudged")
+        conversation.set("just nudged", nudges or None)
+        if noticed:
+            self._reply.marks.append(("noticed", message))
+        if nudges:
+            self._reply.context.append(wording.NUDGE)
+
+    def _remind(self) -> None:
+        count = len(self._memory.shelf().open)
+        if not self._memory.settings.quiet and count != self._conversation.get("records counted"):
+            self._conversation.set("records counted", count)
+            if reminder := reminders.due(self._memory):
+                self._reply.notices.append(wording.reminder_notice(reminder))
+                self._reply.marks.append(("reminded", ""))
 
     def _brief(self) -> None:
         journal = self._memory.journal
-        records, usage = self._memory.shelf().open, journal.usage()
+        records, usage = self._memory.shelf().open, journal.usage("repeated", "watched")
         chosen = briefing.brief(records, usage, wording.BRIEFING_OVERHEAD + self._reply.size)
         self._conversation.start_afresh()
         self._conversation.remember(chosen.standing + chosen.others)
         self._reply.context += wording.briefing(chosen)
         self._reply.note("briefed", [each.record for each in chosen.standing + chosen.others])
         rules = (record for record in records if record.kind == "rule")
-        self._reply.note("watched", [rule for rule in rules if not usage.of(rule, "watched").count])
+        self._reply.note(
+            "watched", [rule for rule in rules if not usage.of(rule, "watched").count][:_MOST_WATCHED]
+        )
         if chosen.standing_left_out:
             self._reply.tell_once(wording.crowded_notice(chosen.standing_left_out))
         journal.expire()

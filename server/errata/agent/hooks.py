@@ -72,6 +72,8 @@ class Hooks:
         if not late.is_set():
             for note in reply.notes:
                 memory.journal.note(*note)
+            for mark in reply.marks:
+                memory.journal.mark(*mark)
             warnings = map(wording.warning_notice, memory.take_warnings())
             reply.notices += filter(conversation.first_time, [*reply.lasting_notices, *warnings])
             conversation.save()

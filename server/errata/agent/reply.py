@@ -25,6 +25,7 @@ class Reply:
     """Why the agent may not stop yet."""
     notes: list[tuple[Type, Sequence[Record], str]] = field(default_factory=list)
     """For the journal, if this reply is ready in time to be sent."""
+    marks: list[tuple[Type, str]] = field(default_factory=list)
 
     @property
     def size(self) -> int:

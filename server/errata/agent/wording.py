@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from errata.insight.reminders import Reminder
 from errata.memory import Saved
 from errata.records.display import label, one_line
 from errata.records.masking import MASK
@@ -22,6 +23,10 @@ INSTRUCTIONS = (
     " full. Write placeholders in place of people's names and addresses."
 )
 
+NUDGE = (
+    "The user's message may be a correction or a rule. If it holds a reusable lesson, record it"
+    " (add_rule, log or record_decision), then go on."
+)
 STANDING = "Standing rules, to follow always:"
 _OTHERS = "Other records, to follow where they apply (search(id) shows one in full):"
 _MAY_APPLY = "Earlier corrections; follow those that apply:"
@@ -93,6 +98,14 @@ def crowded_notice(left_out: int) -> str:
         f"Errata: the briefing has no room for {counted(left_out, 'standing rule')}."
         " Remove `always` from those that matter only at times."
     )
+
+
+def reminder_notice(reminder: Reminder) -> str:
+    if record := reminder.repeated:
+        news = f'"{one_line(record.pattern or record.title, 80)}" has kept coming back for weeks'
+    else:
+        news = f"{reminder.new_lessons:,} new lessons"
+    return f"Errata: {news}. /errata:report finds the lightest fix."
 
 
 def problem_line(project: Project, problem: Problem) -> str:

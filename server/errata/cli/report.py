@@ -14,5 +14,10 @@ def run(
     """Report what keeps coming back, with the lightest fix for each."""
     with opened(ranking=True) as memory:
         made = report.make(memory, save=save)
-        data = {"file": made.file, "patterns": [vars(pattern) for pattern in made.patterns]}
+        data: dict[str, object] = {
+            "file": made.file,
+            "patterns": [vars(pattern) for pattern in made.patterns],
+        }
+        data["lifted"] = [{"id": rule.id, "title": rule.title, "count": count} for rule, count in made.lifted]
+        data["unrecorded"] = len(made.unrecorded)
         respond(as_json, data, [summary(memory, made)])

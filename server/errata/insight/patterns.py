@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from errata.insight.relapses import came_after, is_evidence, problem_keys, untried
+from errata.insight.reinforcement import Ignored, first_given, ignored_rules
+from errata.insight.relapses import came_after, is_evidence, made_at, problem_keys, untried
 from errata.journal import Usage
 from errata.memory import Memory
 from errata.records.record import Record
@@ -28,13 +29,16 @@ class Pattern:
     failed: tuple[Record, ...] = ()
     """Resolved records of this problem, after which it came back."""
     possibly_failed: tuple[Record, ...] = ()
+    ignored: tuple[Record, ...] = ()
+    """Rules against this problem that the agent had been given."""
+    possibly_ignored: tuple[Record, ...] = ()
     prescription_type: str = "rule"
     prescription: str = ""
 
     @property
     def stands_out(self) -> bool:
         """Whether it is more than one incident of which nothing else is known."""
-        return bool(self.count > 1 or self.name or self.failed or self.possibly_failed)
+        return bool(self.count > 1 or self.name or self.failed or self.possibly_failed or self.ignored)
 
     @property
     def worth(self) -> float:
@@ -66,9 +70,29 @@ def find(memory: Memory) -> list[Pattern]:
         failed = _outlived(same, usage)
         possibly = tuple(untried(_outlived(linked, usage), failed))
         records = tuple(as_filed[record.file] for record in group)
+        rules = {
+            other.file: other
+            for r in group
+            for other in shelf.linked(r)
+            if (other.kind, other.status) == ("rule", "open")
+            and 0 < first_given(other, usage) < made_at(r, usage)
+        }
         pattern = Pattern(group[0].pattern, records, _count(group, usage), failed, possibly)
-        patterns.append(replace(pattern, prescription_type=_lightest_fix(pattern)))
-    return ranked(patterns)
+        patterns.append(replace(pattern, possibly_ignored=tuple(rules.values())))
+    for ignored in ignored_rules(memory):
+        _add_ignored(patterns, ignored)
+    return ranked([replace(pattern, prescription_type=_lightest_fix(pattern)) for pattern in patterns])
+
+
+def _add_ignored(patterns: list[Pattern], ignored: Ignored) -> None:
+    """To the pattern that holds its evidence; a rule that was only repeated is a pattern of its own."""
+    rule = ignored.rule
+    for index, pattern in enumerate(patterns):
+        if any(record in pattern.records for record in ignored.evidence):
+            count, rules = pattern.count + ignored.repeats, (*pattern.ignored, rule)
+            patterns[index] = replace(pattern, count=count, ignored=rules, possibly_ignored=())
+            return
+    patterns.append(Pattern(rule.pattern, (rule, *ignored.evidence), 1 + ignored.count, ignored=(rule,)))
 
 
 def ranked(patterns: Sequence[Pattern]) -> list[Pattern]:
@@ -115,7 +139,10 @@ def _count(records: Sequence[Record], usage: Usage) -> int:
 
 
 def _lightest_fix(pattern: Pattern) -> str:
-    rung = max((max(_rung(fix.prescription), 0) for fix in pattern.failed), default=-1) + 1
+    tried = [fix.prescription for fix in pattern.failed] + [
+        "check" if r.checks else "rule" for r in pattern.ignored
+    ]
+    rung = max((max(_rung(kind), 0) for kind in tried), default=-1) + 1
     category = Counter(record.category for record in pattern.records).most_common(1)[0][0]
     if rung == 0 and category in ("missing-knowledge", "environment"):
         return "claude_md"

@@ -41,11 +41,19 @@ def came_after(record: Record, fix: Record, usage: Usage) -> bool:
     if made and resolved and made != resolved:
         return made > resolved
     # Files carry days. Within one day the journal decides, if it saw either happen.
-    made_at, resolved_at = usage.of(record, "saved").first, usage.of(fix, "resolved").last
-    if made and resolved and not (made_at or resolved_at):
+    resolved_at = usage.of(fix, "resolved").last
+    if made and resolved and not (usage.of(record, "saved").count or resolved_at):
         # In another clone only a link tells, since it is written on the newer record.
         return fix.id in record.related
-    return (made_at or _time(made, record)) > (resolved_at or _time(resolved, fix))
+    return made_at(record, usage) > (resolved_at or _time(resolved, fix))
+
+
+def made_at(record: Record, usage: Usage) -> float:
+    """As closely as the record's date, the journal and the file's own time tell."""
+    saved = usage.of(record, "saved").first
+    return (
+        saved if saved and record.date in (None, dt.date.fromtimestamp(saved)) else _time(record.date, record)
+    )
 
 
 def _time(day: dt.date | None, record: Record) -> float:

@@ -10,11 +10,14 @@ from pathlib import Path
 from errata.errors import ErrataError
 from errata.insight import patterns, report_page
 from errata.insight.patterns import Pattern
+from errata.insight.reinforcement import often_lifted, unrecorded
 from errata.insight.relapses import pattern_key
+from errata.journal import Event
 from errata.memory import Memory
 from errata.records.display import label
 from errata.records.files import write_atomically
 from errata.records.masking import mask
+from errata.records.record import Record
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,14 @@ class Grouping:
 @dataclass(frozen=True)
 class Report:
     patterns: list[Pattern]
+    lifted: list[tuple[Record, int]]
+    """Rules whose checks the user keeps lifting, and how often."""
+    unrecorded: list[Event]
     file: Path | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.patterns or self.lifted or self.unrecorded)
 
 
 def make(memory: Memory, groupings: Sequence[Grouping] = (), *, save: bool = True) -> Report:
@@ -42,8 +52,8 @@ def make(memory: Memory, groupings: Sequence[Grouping] = (), *, save: bool = Tru
         grouping = chosen.get(pattern_key(pattern.name), Grouping("", ()))
         kind = grouping.prescription_type or pattern.prescription_type
         found.append(replace(pattern, prescription_type=kind, prescription=mask(grouping.prescription)))
-    report = Report(patterns.ranked(found))
-    return replace(report, file=_save(memory, report)) if save and found else report
+    report = Report(patterns.ranked(found), often_lifted(memory), unrecorded(memory))
+    return replace(report, file=_save(memory, report)) if save and not report.is_empty else report
 
 
 def _name_records(memory: Memory, groupings: Sequence[Grouping]) -> None:
@@ -51,9 +61,9 @@ def _name_records(memory: Memory, groupings: Sequence[Grouping]) -> None:
     names: dict[str, str] = {}
     for grouping in groupings:
         for record in map(shelf.get, grouping.ids):
-            if record.kind not in ("lesson", "decision"):
+            if record.kind == "context":
                 raise ErrataError(
-                    f"{label(record)} is a {record.kind}, and a pattern holds only lessons and decisions."
+                    f"{label(record)} is context, and a pattern holds only lessons, decisions and rules."
                     " Nothing was changed; leave it out."
                 )
             if names.setdefault(record.file, grouping.name) != grouping.name:
@@ -63,7 +73,7 @@ def _name_records(memory: Memory, groupings: Sequence[Grouping]) -> None:
 
 def _save(memory: Memory, report: Report) -> Path:
     project, today = memory.project, dt.date.today()
-    page = report_page.render(report.patterns, project.folder, today)
+    page = report_page.render(report.patterns, report.lifted, len(report.unrecorded), project.folder, today)
     owner = "" if project.holds_its_records else project.name
     for number in itertools.count(1):
         file = project.folder / "reports" / f"{today}-report{f'-{number}' if number > 1 else ''}.md"
@@ -71,6 +81,7 @@ def _save(memory: Memory, report: Report) -> Path:
         if not file.exists() or _is_untouched(file, owner):
             break
     write_atomically(file, _sealed(page, owner).encode())
+    memory.journal.mark("reported")
     return file
 
 

@@ -32,6 +32,17 @@ _PHRASES = {
     "happened": ("What happened: {}", "상황: {}"),
     "tried": ("Tried", "시도한 처방"),
     "possibly": ("Possibly back after", "재발 가능성이 있는 이전 처방"),
+    "ignored": ("Delivered, and corrected again", "전달했지만 다시 지적받은 규칙"),
+    "lifted": ("Checks that keep being lifted", "자주 해제되는 검사"),
+    "narrow": (
+        "Narrow each, make it a warning, or remove it.",
+        "범위를 좁히거나, 경고로 바꾸거나, 삭제하세요.",
+    ),
+    "lifts": ("lifted {} times", "{}회 해제"),
+    "unrecorded": (
+        "Feedback noticed in the last 30 days, and never recorded: {}.",
+        "최근 30일 동안 감지했지만 기록하지 않은 피드백: {}건.",
+    ),
     "prescription": ("Prescription", "처방"),
     "more": ("and {} more", "외 {}건"),
     "central": ("Central records, not quoted here: {}.", "여기에 인용하지 않은 중앙 기록: {}건."),
@@ -47,16 +58,29 @@ _PHRASES = {
 }
 
 
-def render(patterns: Sequence[Pattern], folder: Path, today: dt.date) -> str:
+def render(
+    patterns: Sequence[Pattern],
+    lifted: Sequence[tuple[Record, int]],
+    unrecorded: int,
+    folder: Path,
+    today: dt.date,
+) -> str:
     """Only the records in `folder` are quoted: the team reads that, and central records are one person's."""
     shown = [own for pattern in patterns if (own := _restricted(pattern, folder)).records]
     records = [record for pattern in shown for record in pattern.records]
     voters = records or [record for pattern in patterns for record in pattern.records]
     page = _Page(folder, korean=2 * sum(map(_is_korean, voters)) > len(voters))
     lines = list(page.lines(shown, today))
-    if hidden := sum(len(pattern.records) for pattern in patterns) - len(records):
-        lines += ["", page.say("central", hidden)]
+    own_lifted = [pair for pair in lifted if Path(pair[0].file).is_relative_to(folder)]
+    lines += page.lifted(own_lifted)
+    hidden = sum(len(pattern.records) for pattern in patterns) - len(records) + len(lifted) - len(own_lifted)
+    for phrase, count in (("central", hidden), ("unrecorded", unrecorded)):
+        lines += ["", page.say(phrase, count)] * bool(count)
     return "\n".join(lines) + "\n"
+
+
+def prescription_in_words(prescription_type: str) -> str:
+    return _PHRASES[prescription_type][0]
 
 
 def _is_korean(record: Record) -> bool:
@@ -77,6 +101,7 @@ def _restricted(pattern: Pattern, folder: Path) -> Pattern:
         # That a fix failed is still told, without its words.
         failed=tuple(fix if is_own(fix) else Record(fix.kind, "") for fix in pattern.failed),
         possibly_failed=tuple(filter(is_own, pattern.possibly_failed)),
+        ignored=tuple(filter(is_own, pattern.ignored)),
     )
 
 
@@ -105,11 +130,18 @@ class _Page:
             yield from ("", f"## {self.say('singles')}", "")
             yield from self._evidence([pattern.records[0] for pattern in singles], _MOST_SINGLES)
 
+    def lifted(self, rules: Sequence[tuple[Record, int]]) -> Iterator[str]:
+        if rules:
+            yield from ("", f"## {self.say('lifted')}", "", self.say("narrow"), "")
+            yield from (f"- {self._link(r)}: {_text(r.title)} ({self.say('lifts', n)})" for r, n in rules)
+
     def _pattern(self, pattern: Pattern) -> Iterator[str]:
         yield from ("", f"### {self._name(pattern)}")
         for phrase, fixes in (("tried", pattern.failed), ("possibly", pattern.possibly_failed)):
             for fix in {fix.resolution: fix for fix in fixes}.values():
                 yield from ("", f"**{self.say(phrase)}:** {self._fix(fix)}")
+        for rule in pattern.ignored:
+            yield from ("", f"**{self.say('ignored')}:** {_text(rule.title)} ({self._link(rule)})")
         kind, detail = pattern.prescription_type, _text(pattern.prescription)
         yield from ("", f"**{self.say('prescription')}:** {self.say(kind)}. {detail}".rstrip())
         yield from (
@@ -130,7 +162,9 @@ class _Page:
 
     def _name(self, pattern: Pattern) -> str:
         title = _text(pattern.records[0].title.removesuffix("."), 70)
-        return _text(pattern.name) or (title if pattern.failed else self.say("proposed", title))
+        return _text(pattern.name) or (
+            title if pattern.failed or pattern.ignored else self.say("proposed", title)
+        )
 
     def _fix(self, fix: Record) -> str:
         if not fix.file:

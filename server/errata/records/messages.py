@@ -25,3 +25,10 @@ def slash_command(text: str) -> tuple[str, str]:
     """The command's name, if the text starts with one, and the rest."""
     found = _SLASH_COMMAND.match(text)
     return (found[1], text[found.end() :]) if found else ("", text)
+
+
+def dialog_reply(tool_response: str) -> str:
+    """What the user typed when they turned a tool call down."""
+    head, marker, reply = tool_response.partition("To tell you how to proceed, the user said:\n")
+    # A file or a web page may quote the same words.
+    return typed(reply) if marker and head.startswith("The user doesn't want to") else ""

@@ -92,6 +92,8 @@ class Engine:
             self._models().encoder()
             with self.lock:
                 self._prepare_index(self._catalog.shelf)
+                # Sorted out now, so that the first prompt does not pay for it.
+                _ = self._catalog.shelf.standing, self._catalog.shelf.problems
             self._run("Indexing", self.index.step, self.index.backlog, progress)
 
     def finish_in_background(self) -> None:

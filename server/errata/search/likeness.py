@@ -11,6 +11,8 @@ from errata.search.keywords import Keywords
 from errata.search.space import Space
 from errata.search.texts import keyword_text, statement
 
+_ENOUGH_FOR_A_BASELINE = 20
+
 
 class Likeness:
     """A row at a time, since all pairs of a large store would not fit in memory."""
@@ -38,6 +40,9 @@ class Likeness:
         groups = [[index] for index in range(len(self._records))]
         scores = np.array([self.scores(index) for index in range(len(groups))])
         scores = (scores + scores.T) / 2
+        if len(groups) >= _ENOUGH_FOR_A_BASELINE:
+            # To a static model, any two long texts are somewhat alike.
+            least += max(float(np.median(scores)) - 1, 0)
         np.fill_diagonal(scores, -np.inf)
         while scores.flat[best := int(scores.argmax())] >= least:
             one, other = divmod(best, len(groups))

@@ -9,8 +9,8 @@ STRONG = 5.0
 LIKELY = 2.7
 POSSIBLE = 2.0
 FAINT = 1.0
-RELATED = 3.0
-SAME_PROBLEM = 4.0
+RELATED = 1.8
+SAME_PROBLEM = 3.5
 
 
 @dataclass(frozen=True, slots=True)

@@ -73,7 +73,7 @@ def report(
 
 
 def summary(memory: Memory, made: reports.Report) -> str:
-    if not made.patterns:
+    if made.is_empty:
         return "Nothing to report: there is no open lesson, edit or rejection."
     lines: list[str] = []
     room = _ROOM
@@ -86,11 +86,17 @@ def summary(memory: Memory, made: reports.Report) -> str:
             block = list(_described(pattern)) if pattern.stands_out else [line(pattern.records[0])]
             lines += block
             room -= sum(map(len, block))
+    lines += section(
+        "Checks that keep being lifted; narrow or remove them:",
+        (f"{line(r)} ({n} times)" for r, n in made.lifted),
+    )
+    heading = f"Noticed as feedback and never recorded: {len(made.unrecorded):,}. The latest:"
+    lines += section(heading, (f'- "{one_line(event.detail, 200)}"' for event in made.unrecorded[-10:]))
     return "\n".join(lines + ([f"Saved: {one_line(memory.project.shown(made.file))}"] if made.file else []))
 
 
 def _described(pattern: Pattern) -> Iterator[str]:
-    name = one_line(pattern.name) or ("Unnamed" if pattern.failed else "Proposed")
+    name = one_line(pattern.name) or ("Unnamed" if pattern.failed or pattern.ignored else "Proposed")
     fix = ": ".join(filter(None, (pattern.prescription_type, one_line(pattern.prescription))))
     yield f"- {name}, {counted(pattern.count, 'time')}. Prescription: {fix}"
     if pattern.prescription_type in {tried.prescription for tried in pattern.failed} - {"other"}:
@@ -99,7 +105,9 @@ def _described(pattern: Pattern) -> Iterator[str]:
         yield from (
             f"  {lead}: {resolution_of(fix)}" for fix in {fix.resolution: fix for fix in fixes}.values()
         )
-    yield from (f"  {line(record)}" for record in pattern.records[:_MOST_EVIDENCE])
+    yield from (f"  Delivered, and corrected again: {line(rule)}" for rule in pattern.ignored)
+    yield from (f"  Possibly in spite of: {line(rule)}" for rule in pattern.possibly_ignored[:2])
+    yield from (f"  {line(r)}" for r in pattern.records[:_MOST_EVIDENCE] if r not in pattern.ignored)
     if len(pattern.records) > _MOST_EVIDENCE:
         yield f"  ...and {len(pattern.records) - _MOST_EVIDENCE:,} more."
 

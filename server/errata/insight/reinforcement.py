@@ -1,0 +1,83 @@
+"""What the journal says of whether the rules work."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from errata.insight.relapses import is_evidence, made_at, pattern_key
+from errata.journal import DAY, SESSION_DAYS, Event, Usage
+from errata.memory import Memory
+from errata.records.record import Record, plain
+
+_OFTEN_LIFTED = 2
+# A save this soon after a piece of feedback is taken to be of it.
+_SECONDS_TO_RECORD = 15 * 60
+
+
+@dataclass(frozen=True)
+class Ignored:
+    """A rule that the agent had been given, and on which it was corrected all the same."""
+
+    rule: Record
+    repeats: int
+    evidence: tuple[Record, ...]
+    """Open records, made since, that have its pattern or its words."""
+
+    @property
+    def count(self) -> int:
+        return self.repeats + len(self.evidence)
+
+
+def ignored_rules(memory: Memory) -> list[Ignored]:
+    shelf, usage = memory.shelf(whole=True), memory.journal.usage()
+    repeats, alike = defaultdict(list), defaultdict(list)
+    for event in memory.journal.events("repeated"):
+        repeats[event.record].append(event.time)
+    for record in shelf.open:
+        for key in _keys(record) if is_evidence(record) or record.kind == "rule" else ():
+            alike[key].append(record)
+    found = []
+    for rule in shelf.open:
+        if rule.kind == "rule" and (given := first_given(rule, usage)):
+            # Once a rule has been given a check, only what came after says anything about that.
+            since = max(given, usage.of(rule, "checked").last)
+            others = {r.file: r for key in _keys(rule) for r in alike[key] if r is not rule}
+            evidence = tuple(r for r in others.values() if made_at(r, usage) > since and not r.checks)
+            times = (at for r in (rule, *others.values()) if r.kind == "rule" for at in repeats[r.id])
+            found.append(Ignored(rule, sum(at > since for at in times), evidence))
+    return [each for each in found if each.count]
+
+
+def corrected_again(memory: Memory) -> dict[str, int]:
+    """By the rule's file."""
+    return {each.rule.file: each.count for each in ignored_rules(memory)}
+
+
+def first_given(rule: Record, usage: Usage) -> float:
+    return min(filter(None, (usage.of(rule, type).first for type in ("briefed", "delivered"))), default=0.0)
+
+
+def often_lifted(memory: Memory) -> list[tuple[Record, int]]:
+    usage = memory.journal.usage()
+    counts = ((rule, usage.of(rule, "lifted").count) for rule in memory.rulebook().rules)
+    return sorted((pair for pair in counts if pair[1] >= _OFTEN_LIFTED), key=lambda pair: -pair[1])
+
+
+def unrecorded(memory: Memory) -> list[Event]:
+    """Feedback that was noticed, and after which nothing was saved."""
+    journal = memory.journal
+    waiting: list[Event] = []
+    events = (*journal.events("noticed"), *journal.events("saved"), *journal.events("repeated"))
+    for event in sorted(events, key=lambda event: event.time):
+        if event.type == "noticed":
+            waiting.append(event)
+        elif waiting and event.time - waiting[-1].time < _SECONDS_TO_RECORD:
+            waiting.pop()
+    return [event for event in waiting if event.time > time.time() - SESSION_DAYS * DAY]
+
+
+def _keys(record: Record) -> Iterator[object]:
+    yield plain(record.title).lower()
+    if record.pattern:
+        yield "pattern", pattern_key(record.pattern)

@@ -1,0 +1,27 @@
+"""Loose floors under the benchmarks' figures, on their model-labelled sets."""
+
+from statistics import mean
+
+from benchmarks import learning, recall, sets
+
+
+def test_recall_with_minilm(minilm):
+    with recall.stored(minilm, sets.records("recall")) as store:
+        at_3, reached, _, characters, silent = recall.figures(store.outcomes(sets.prompts("recall")))
+    assert at_3 >= 0.6
+    assert reached >= 0.75
+    assert characters <= 600
+    assert silent >= 0.8
+
+
+def test_links_and_pruning_with_minilm(minilm):
+    assert mean(learning.links(minilm)) >= 0.7
+    pairs = learning.pairs(minilm)
+    assert sum(pairs["Contradictions named on saving"]) >= 10
+    assert all(pairs["Differing pairs whole after pruning"])
+
+
+def test_the_nudge_without_a_model():
+    nudged = learning.nudges("none")
+    assert mean(nudged["Corrections and rules nudged"]) >= 0.65
+    assert mean(nudged["Other messages nudged"]) <= 0.08
