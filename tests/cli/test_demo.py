@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.conftest import snapshot
@@ -33,3 +35,26 @@ def test_keep_leaves_a_project_that_the_other_commands_read(errata, tmp_path, mo
     monkeypatch.chdir(kept)
     assert errata("stats", "--json").json["by_kind"] == {"rule": 2, "decision": 3, "lesson": 2, "context": 0}
     assert len(list(kept.glob(".errata/reports/*.md"))) == 1
+
+
+def test_the_sample_dashboard_outlasts_the_demo_and_shows_none_of_the_users_records(errata, shop, home):
+    before = snapshot(shop, home)
+    file = Path(errata("demo", "--dashboard", "--no-open").out.strip())
+    after = snapshot(shop, home)
+    html = " ".join(after.pop(file).decode().split())
+    assert after == before
+    for words in (
+        "made-up sample data",
+        "you correct it less",
+        "fix failed",
+        "needs a check",
+        "<b>3 of 4</b>",
+    ):
+        assert words in html
+    assert "<b>18</b> by 2 rules" in html
+    assert "r-7k3m9q" not in html
+
+
+def test_out_is_refused_without_the_dashboard(errata):
+    ran = errata("demo", "--out", "page.html")
+    assert (ran.code, ran.err) == (2, "errata: --out names the dashboard's file. Add --dashboard.\n")

@@ -1,6 +1,7 @@
 """A made-up candle shop, through the same tools and hooks that an agent uses."""
 
 import contextlib
+import datetime as dt
 import re
 import tempfile
 import textwrap
@@ -12,8 +13,11 @@ import typer
 
 from errata.agent.hooks import Hooks
 from errata.agent.tools import TOOLS
+from errata.cli import sample_history
+from errata.cli.dashboard import Open, Out, present, private_file
 from errata.cli.index import fetch_model
 from errata.errors import ErrataError
+from errata.insight.dashboard import figures, page
 from errata.memory import Memory
 from errata.records.project import git
 from errata.settings import Settings
@@ -85,8 +89,15 @@ def run(
     keep: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Leave the files in this new folder.")
     ] = None,
+    dashboard: Annotated[
+        bool, typer.Option("--dashboard", help="Show the dashboard instead, on four made-up months.")
+    ] = False,
+    out: Out = None,
+    show: Open = True,
 ) -> None:
     """See Errata work on a made-up candle shop, in a temporary folder."""
+    if out and not dashboard:
+        raise ErrataError("--out names the dashboard's file. Add --dashboard.")
     with contextlib.ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))).resolve()
         shop = keep.expanduser().resolve() if keep else scratch / "candle-shop"
@@ -99,8 +110,15 @@ def run(
         own = Settings(start=shop, home=scratch / "home", cache=scratch / "cache", state=scratch / "state")
         memory = stack.enter_context(Memory(replace(own, models=user.models, command=user.command)))
         model = fetch_model(memory, _DOWNLOAD_SECONDS)
-        print(f"Recall uses {model}." if model else "No model is at hand, so recall uses keywords alone.")
-        _Demo(memory).play()
+        if dashboard:
+            today = dt.date.today()
+            sample_history.live_through(memory, today)
+            html = page.render(figures.gather(memory, today), sample=True)
+            # The browser reads it after the temporary folder is gone.
+            present(html, out or private_file(user, "demo"), show=show)
+        else:
+            print(f"Recall uses {model}." if model else "No model is at hand, so recall uses keywords alone.")
+            _Demo(memory).play()
         if keep:
             print(f"\nThe records are in {shop / '.errata'}")
 
