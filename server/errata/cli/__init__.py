@@ -16,7 +16,7 @@ from errata.errors import ErrataError, explain
 COMMANDS = {
     "Records": ("add", "list", "show", "edit", "recall", "forget", "restore", "resolve"),
     "Checks": ("check",),
-    "Insight": ("stats", "report", "prune"),
+    "Insight": ("scan", "stats", "report", "dashboard", "prune"),
     "Setup": ("demo", "doctor", "index", "serve", "hook"),
 }
 WRONG_CALL = 2
