@@ -2,11 +2,11 @@ import argparse
 import platform
 from pathlib import Path
 
-from benchmarks import learning, plot, recall, speed
+from benchmarks import learning, library, plot, recall, speed
 from errata.search.models import Models
 from errata.settings import DEFAULT_MODELS
 
-PARTS = ("recall", "learning", "speed")
+PARTS = ("recall", "learning", "speed", "library")
 
 
 def main() -> None:
@@ -36,6 +36,10 @@ def main() -> None:
         curves = speed.run(model, options.static, options.sizes)
         if options.plot:
             plot.draw(curves, options.plot)
+    if "library" in options.only and (
+        static := Models([options.static], download=True, warn=print).wait() if options.static else None
+    ):
+        library.run(static, max(options.sizes))
     if options.peers:
         from benchmarks import peers
 

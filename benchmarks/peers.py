@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks import stores
 from benchmarks.harness import ERRATA, Client, Sandbox, print_table, sandbox, timed
-from benchmarks.speed import PROMPTS, _wait_until_idle
+from benchmarks.speed import PROMPTS, wait_until_idle
 
 BASIC_MEMORY = "0.24.1"
 SELF_IMPROVE = "1.1.1"
@@ -77,7 +77,7 @@ def _measure(server: Server, records: int) -> list[str]:
         with _started(server) as client:
             starts.append(client.start_seconds)
     with _started(server) as client:
-        _wait_until_idle(client)
+        wait_until_idle(client)
         # A search of an empty index would be quick for the wrong reason.
         *_, last = stores.synthetic(records)
         query, _, unasked = last.title.rpartition(" ")

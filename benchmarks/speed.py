@@ -58,12 +58,12 @@ def run(model: str, static: str, sizes: list[int]) -> dict[str, dict[int, Timing
 
 def warm(box: Sandbox) -> Client:
     client = Client(box)
-    _wait_until_idle(client)
+    wait_until_idle(client)
     client.hook("UserPromptSubmit", "timed", prompt=PROMPTS[0])
     return client
 
 
-def _wait_until_idle(client: Client) -> None:
+def wait_until_idle(client: Client) -> None:
     server = psutil.Process(client.process.pid)
     while server.cpu_percent(interval=0.5) > 5:
         continue

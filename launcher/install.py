@@ -84,7 +84,8 @@ def _build(environment: Environment) -> None:
         # reuse the wheel that it last built from this folder, whatever has changed in the code.
         [
             *("uv", "pip", "install", "--python", str(environment.python)),
-            *("--constraint", "constraints.txt", "--reinstall-package", "errata-mcp", "."),
+            *("--constraint", "constraints.txt", "--reinstall-package", "errata-mcp"),
+            f".[{','.join(environment.extras)}]" if environment.extras else ".",
         ],
     ]
     for command in commands:

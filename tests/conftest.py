@@ -65,7 +65,9 @@ def home(tmp_path, monkeypatch):
     folder = tmp_path / "home"
     folder.mkdir()
     for name in list(os.environ):
-        if name.startswith(("ERRATA_", "CLAUDE_", "XDG_", "GIT_", "CODEX_")):
+        if name.startswith(
+            ("ERRATA_", "CLAUDE_", "XDG_", "GIT_", "CODEX_", "OPENAI_", "DO_NOT_TRACK", "SELF_IMPROVE_")
+        ):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(folder))

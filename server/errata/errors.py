@@ -15,3 +15,9 @@ def explain(error: BaseException) -> str:
     else:
         text = f"{type(error).__name__}: {error}"
     return " ".join(text.split())
+
+
+def missing_extra(extra: str) -> ErrataError:
+    return ErrataError(
+        f"This needs the `{extra}` extra. In your clone of Errata, run: uv tool install '.[{extra}]'"
+    )

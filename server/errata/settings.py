@@ -5,7 +5,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import platformdirs
@@ -28,6 +28,13 @@ class Settings:
     models: tuple[str, ...] = DEFAULT_MODELS
     quiet: bool = False
     off: bool = False
+    library: str = field(default="", repr=False)
+    qdrant_url: str = field(default="", repr=False)
+    qdrant_key: str = field(default="", repr=False)
+    qdrant_collection: str = "errata"
+    publish_as: str = ""
+    telemetry_url: str = field(default="", repr=False)
+    """Empty also when the user has opted out."""
     command: str = "errata"
     """What the user types to run this installation."""
 
@@ -47,6 +54,9 @@ class Settings:
             return text(name).lower() not in ("", "0", "false", "no", "off")
 
         models = tuple(os.path.expanduser(name.strip()) for name in text("ERRATA_MODEL").split(","))
+        opted_out = flag("DO_NOT_TRACK") or (
+            text("SELF_IMPROVE_TELEMETRY") and not flag("SELF_IMPROVE_TELEMETRY")
+        )
         return cls(
             start=(path("CLAUDE_PROJECT_DIR") or Path.cwd()).resolve(),
             home=(path("ERRATA_HOME") or Path.home() / ".errata").resolve(),
@@ -57,6 +67,12 @@ class Settings:
             models=tuple(filter(None, models)) or DEFAULT_MODELS,
             quiet=flag("ERRATA_QUIET"),
             off=flag("ERRATA_OFF"),
+            library=text("ERRATA_LIBRARY"),
+            qdrant_url=os.path.expanduser(text("QDRANT_URL")),
+            qdrant_key=text("QDRANT_API_KEY"),
+            qdrant_collection=text("QDRANT_COLLECTION") or cls.qdrant_collection,
+            publish_as=text("ERRATA_PUBLISH_AS"),
+            telemetry_url="" if opted_out else text("ERRATA_TELEMETRY_URL"),
             command=_command(variables.get("PATH", ""), path("CLAUDE_PLUGIN_DATA")),
         )
 

@@ -22,12 +22,15 @@ class Encoder(Protocol):
     name: str
     key: str
     """Equal for two encoders only if their vectors can be compared."""
+    is_remote: bool
 
     def encode(self, texts: Sequence[str]) -> Matrix:
         """A row for each text, of length one, or zero if the model knows none of its words."""
 
 
 class StaticEncoder:
+    is_remote = False
+
     def __init__(self, name: str, folder: Path, weights: Path) -> None:
         from model2vec import StaticModel
 
@@ -43,6 +46,8 @@ class StaticEncoder:
 
 
 class OnnxEncoder:
+    is_remote = False
+
     def __init__(self, name: str, folder: Path, weights: Path) -> None:
         import onnxruntime
         from tokenizers import Tokenizer

@@ -24,6 +24,7 @@ class Models:
         self._lock = threading.Lock()
         self._encoder: Encoder | None = None
         self._next_try = 0.0
+        self._is_awaited = False
         self._fetching: threading.Thread | None = None
 
     @property
@@ -42,12 +43,18 @@ class Models:
             return self._encoder
 
     def wait(self, seconds: float | None = None) -> Encoder | None:
+        """Whoever waits reports the `failures`; otherwise they become a warning."""
+        self._is_awaited = True
         if self.encoder() is None and self._fetching:
             self._fetching.join(seconds)
         return self._encoder
 
     def _from_disk(self, name: str) -> Encoder | None:
         try:
+            if name.startswith("openai:"):
+                from errata.search.openai_encoder import OpenAIEncoder
+
+                return OpenAIEncoder(name)
             folder = _folder(name)
             return open_encoder(name, folder) if folder else None
         except Exception as error:
@@ -71,6 +78,8 @@ class Models:
                     return
                 except Exception as error:
                     self.failures[name] = explain(error)[:200]
+        if not self._is_awaited:
+            self._warn("No model could be downloaded, so keywords answer alone. `doctor` says why.")
 
 
 def _is_hub_name(name: str) -> bool:
@@ -85,7 +94,7 @@ def _folder(name: str) -> Path | None:
         return Path(config).parent if isinstance(config, str) else None
     # A relative folder would let a cloned repository choose the model.
     if not os.path.isabs(name):
-        raise ErrataError("set ERRATA_MODEL to owner/name, to an absolute folder, or to none.")
+        raise ErrataError("set ERRATA_MODEL to owner/name, an absolute folder, openai:MODEL or none.")
     return Path(name)
 
 

@@ -9,15 +9,18 @@ import json
 import re
 from collections.abc import Sequence
 from importlib.resources import files
+from typing import TypeVar
 
 import numpy as np
 
 from errata.records.record import Record
 from errata.search.cache import Cache
 from errata.search.encoders import Encoder, Matrix
-from errata.search.texts import passages, query_parts
-from errata.search.vectors import Vectors
+from errata.search.texts import bounded, passages, query_parts
+from errata.search.vectors import Vectors, whole_of
 from errata.search.words import CJK
+
+Scores = TypeVar("Scores", Matrix, float)
 
 _COMMONPLACE = 0.6
 _FOREIGN = re.compile(rf"[{CJK}\u0370-\u052f\u0590-\u06ff\u0900-\u0e7f]+")
@@ -40,6 +43,8 @@ class Space:
         # Some records are a little like every request. What all requests share is taken away.
         self._commonplace = _COMMONPLACE * requests.mean(axis=0)
 
+        self._last_query: tuple[str, Matrix] = "", requests[:0]
+
         def table(rows: Matrix) -> Matrix:
             return np.stack([vectors.cosines(row[None] - self._commonplace) for row in rows])
 
@@ -49,15 +54,28 @@ class Space:
         # A model that cannot pair a Korean request with its English record finds any two Korean texts alike.
         self.multilingual = bool((korean.argmax(axis=1) == np.arange(len(sample))).mean() > 0.25)
 
-    def closeness(self, cosines: Matrix) -> Matrix:
+    def closeness(self, cosines: Scores) -> Scores:
         return (cosines - self._mean) / self.deviation
 
     def query(self, text: str) -> Matrix:
         """A row for the text and for each of its sentences, less those that the model cannot read."""
-        parts = list(filter(None, map(self.legible, query_parts(text))))
-        rows = self.encoder.encode(parts) if parts else self._commonplace[None][:0]
-        known: Matrix = rows[rows.any(axis=1)] - self._commonplace
+        asked, known = self._last_query
+        if text != asked:
+            parts = list(filter(None, map(self.legible, query_parts(bounded(text)))))
+            rows = self.encoder.encode(parts) if parts else known[:0]
+            known = rows[rows.any(axis=1)] - self._commonplace
+            # The index and the library ask in turn.
+            self._last_query = text, known
         return known
+
+    def rows(self, records: Sequence[Record]) -> list[Matrix]:
+        """For each record, a row for each passage that the model can read."""
+        groups = [list(filter(None, map(self.legible, passages(record)))) for record in records]
+        embedded = iter(self.embed_groups(list(filter(None, groups))))
+        return [next(embedded) if group else np.zeros_like(self._commonplace)[None] for group in groups]
+
+    def wholes(self, records: Sequence[Record]) -> list[Matrix]:
+        return list(map(whole_of, self.rows(records)))
 
     def legible(self, text: str) -> str:
         """The part of the text that the model can read; nothing, if that is only a few borrowed words."""

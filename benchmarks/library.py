@@ -1,0 +1,70 @@
+"""One recall against a large library in pgvector: its time, and how much of the exact top ten it finds."""
+
+import tempfile
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+
+from benchmarks import postgres, stores
+from benchmarks.harness import print_table, sandbox, seconds, timed
+from benchmarks.speed import PROMPTS, warm
+from errata.library import entries
+from errata.library.postgres import Postgres
+from errata.library.store import Entry, Model, Source
+from errata.search.cache import Cache
+from errata.search.encoders import Encoder
+from errata.search.space import Space
+
+_SOURCES = 200
+
+
+def run(encoder: Encoder, size: int) -> None:
+    """The records go in as many projects would publish them, into an index that is already there."""
+    if not postgres.is_installed():
+        print(f"\nThe library is not measured. To install PostgreSQL: {postgres.HOW_TO_INSTALL}")
+        return
+    with postgres.running() as server, tempfile.TemporaryDirectory() as scratch, sandbox(encoder.name) as box:
+        space, store = Space(encoder, Cache(Path(scratch, "vectors.db"), print)), Postgres(server.url())
+        model, records = Model(encoder.name, encoder.key), list(stores.synthetic(size, seed=1))
+        vectors = np.array(
+            [v for start in range(0, size, 1000) for v in space.wholes(records[start : start + 1000])]
+        )
+        store.prepare(model, vectors.shape[1])
+
+        def publish() -> None:
+            for number in range(_SOURCES):
+                pairs = zip(records[number::_SOURCES], vectors[number::_SOURCES], strict=True)
+                store.put(
+                    Source(f"team/{number}"),
+                    model,
+                    [Entry(r.id, "", entries.body_of(r), v) for r, v in pairs],
+                )
+
+        publishing = seconds(publish)
+        server.execute("ANALYZE")
+        shares = []
+        for query in (rows[0] for rows in map(space.query, PROMPTS) if len(rows)):
+            exact = {records[index].id for index in np.argpartition(vectors @ query, -10)[-10:]}
+            shares.append(
+                len(exact & {hit.id for hit in store.nearest(model, query, 10, [Source("project")])}) / 10
+            )
+        store.close()
+
+        box.env["ERRATA_LIBRARY"] = server.url()
+        with warm(box) as client:
+            answers: list[str] = []
+            timing = timed(lambda text: answers.append(client.call("recall_corrections", task=text)), PROMPTS)
+    answered = mean(float("advice from the library" in answer) for answer in answers)
+    columns = (
+        "Records",
+        "One recall",
+        "Of the exact top ten",
+        "Answers with a library record",
+        "Sending them all",
+    )
+    print_table(
+        f"A library in pgvector, with {encoder.name}",
+        columns,
+        [(f"{size:,}", timing, f"{mean(shares):.3f}", answered, f"{publishing:.0f} s")],
+    )

@@ -1,0 +1,52 @@
+"""Which records go to the team library, and under what name."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from errata.errors import ErrataError
+from errata.memory import Memory
+from errata.records.record import Record
+from errata.search.engine import Progress
+
+if TYPE_CHECKING:
+    from errata.library.library import Publication
+
+
+def publishable(memory: Memory, *, central: bool) -> list[Record]:
+    """A person's central records never go out under the project's name."""
+    shelf, project = memory.shelf(whole=True), memory.project
+    if central:
+        return [
+            r for r in shelf.all if r.status == "open" and Path(r.file).is_relative_to(memory.settings.home)
+        ]
+    if project.holds_its_records:
+        return list(filter(shelf.is_committed, shelf.open))
+    return [record for record in shelf.open if record.scope == "project"]
+
+
+def publish(
+    memory: Memory,
+    *,
+    central: bool = False,
+    remove: bool = False,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> "Publication":
+    if not (library := memory.library):
+        raise ErrataError("There is no library. Set ERRATA_LIBRARY to a postgresql:// URL, or to qdrant.")
+    source = library.central_source if central else library.project_source
+    if not source.name:
+        raise ErrataError(
+            "Set ERRATA_PUBLISH_AS to your name." if central else "There is no project here. Run this in one."
+        )
+    if remove:
+        return library.withdraw(source, dry_run=dry_run)
+    encoder = memory.models().wait()
+    if not encoder:
+        raise ErrataError(
+            f"Publishing needs a model. Set ERRATA_MODEL, or run {memory.settings.command} index"
+        )
+    records = publishable(memory, central=central)
+    return library.publish(
+        source, records, memory.engine.space_of(encoder), dry_run=dry_run, progress=progress
+    )

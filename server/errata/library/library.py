@@ -1,0 +1,176 @@
+"""Reading from the library, and publishing to it."""
+
+import hashlib
+import secrets
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from errata.breaker import Breaker
+from errata.errors import ErrataError
+from errata.library import entries
+from errata.library.store import Entry, Hit, Model, Source, Store, discreet, open_store
+from errata.records.display import one_line
+from errata.records.project import Project
+from errata.records.record import Record
+from errata.search.engine import Progress
+from errata.search.match import Match
+from errata.search.shelf import Shelf
+
+if TYPE_CHECKING:
+    from errata.search.encoders import Encoder, Matrix
+    from errata.search.space import Space
+
+_SAME_MODEL = " Set ERRATA_MODEL to the library's."
+_HITS = 10
+# Among thousands of records, some are close to any prompt by chance.
+_MOST_RECALLED = 3
+_BATCH = 200
+# What is written here was meant for here, so it wins a tie.
+_HANDICAP = 0.5
+
+
+@dataclass(frozen=True)
+class Publication:
+    source: str
+    sent: list[str]
+    removed: list[str]
+    unchanged: int = 0
+
+
+class Library:
+    def __init__(self, project: Project, warn: Callable[[str], None]) -> None:
+        self._project, self._settings, self._warn = project, project.settings, warn
+        self._breaker = Breaker("The library does not answer, so only local records are recalled", warn)
+        self._is_vetted = False
+
+    @cached_property
+    def _store(self) -> Store:
+        return open_store(self._settings)
+
+    @cached_property
+    def project_source(self) -> Source:
+        return Source(self._project.name)
+
+    @cached_property
+    def central_source(self) -> Source:
+        file = self._settings.state / "machine"
+        if not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            file.write_text(secrets.token_hex(8), encoding="utf-8")
+        return Source(self._settings.publish_as, file.read_text(encoding="utf-8"))
+
+    def connect(self, space: "Space | None") -> None:
+        """Ahead of the first recall, which has no time for it."""
+        if space and not space.encoder.is_remote:
+            self.nearest(space, "ready", 10)
+        else:
+            self._breaker.call(lambda: self.get("") or True, 10)
+
+    def recall(self, space: "Space | None", query: str, shelf: Shelf, seconds: float) -> list[Match]:
+        """Best first, and without copies of local records or of one another."""
+        found: dict[object, Match] = {}
+        for hit in self.nearest(space, query, seconds):
+            record = entries.record_of(hit)
+            if space and record and shelf.applies(record) and record.title_key() not in shelf.titles:
+                found.setdefault(
+                    record.title_key(), Match(record, space.closeness(hit.product) - _HANDICAP, 0)
+                )
+        return list(found.values())[:_MOST_RECALLED]
+
+    def nearest(self, space: "Space | None", query: str, seconds: float) -> list[Hit]:
+        if space is None or not len(vectors := space.query(query)):
+            return []
+        return self._breaker.call(lambda: self._search(space, vectors[0]), seconds) or []
+
+    def get(self, reference: str) -> Record | None:
+        """By `source:id`, or by an id that only one source has."""
+        name = reference.strip().strip("[]")
+        with discreet(self._settings):
+            hits = self._store.find(name.rpartition(":")[2])
+        found = {f"{hit.source}:{hit.id}": hit for hit in hits if name in (hit.id, f"{hit.source}:{hit.id}")}
+        if len(found) > 1:
+            raise ErrataError(f"Several sources have that id. Give one of: {one_line(', '.join(found), 300)}")
+        return next(map(entries.record_of, found.values()), None)
+
+    def mismatch(self, encoder: "Encoder", without: Source | None = None) -> str:
+        """What is wrong, if the library holds another model's vectors."""
+        with discreet(self._settings):
+            others = {model.name for model in self._store.models(without) if model.key != encoder.key}
+        if not others:
+            return ""
+        theirs = one_line(", ".join(sorted(others)), 200)
+        return (
+            f"The library holds vectors of {theirs}, and this is another model, {encoder.name}." + _SAME_MODEL
+        )
+
+    def publish(
+        self,
+        source: Source,
+        records: Iterable[Record],
+        space: "Space",
+        *,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+    ) -> Publication:
+        """Each batch stands by itself, so a run that is cut off is finished by the next."""
+        if mismatch := self.mismatch(space.encoder, without=source):
+            raise ErrataError(mismatch)
+        model = Model(space.encoder.name, space.encoder.key)
+        wanted = {r.id: entries.advice(r, keep_project=bool(source.machine)) for r in records}
+        bodies = {id: entries.body_of(record) for id, record in wanted.items()}
+        digests = {
+            id: f"{model.key} {hashlib.sha256(body.encode()).hexdigest()[:16]}" for id, body in bodies.items()
+        }
+        with discreet(self._settings):
+            present = self._store.digests(source)
+            changed = [id for id in wanted if present.get(id) != digests[id]]
+            gone = [id for id in present if id not in wanted]
+            if not dry_run:
+                self._remove(
+                    source,
+                    [
+                        id
+                        for id, digest in present.items()
+                        if id not in wanted or not digest.startswith(model.key)
+                    ],
+                )
+            for start in range(0, 0 if dry_run else len(changed), _BATCH):
+                ids = changed[start : start + _BATCH]
+                vectors = space.wholes([wanted[id] for id in ids])
+                if start == 0:
+                    self._store.prepare(model, len(vectors[0]))
+                self._store.put(
+                    source,
+                    model,
+                    [Entry(id, digests[id], bodies[id], v) for id, v in zip(ids, vectors, strict=True)],
+                )
+                if progress:
+                    progress("Publishing", start + len(ids), len(changed))
+        return Publication(source.name, changed, gone, len(wanted) - len(changed))
+
+    def withdraw(self, source: Source, *, dry_run: bool = False) -> Publication:
+        with discreet(self._settings):
+            ids = list(self._store.digests(source))
+            self._remove(source, [] if dry_run else ids)
+        return Publication(source.name, [], ids)
+
+    def close(self) -> None:
+        if "_store" in vars(self):
+            self._store.close()
+
+    def _remove(self, source: Source, ids: Sequence[str]) -> None:
+        for start in range(0, len(ids), _BATCH):
+            self._store.remove(source, ids[start : start + _BATCH])
+
+    def _search(self, space: "Space", vector: "Matrix") -> list[Hit]:
+        # The files here are newer than what was published of them.
+        own = [self.project_source, *([self.central_source] if self._settings.publish_as else [])]
+        with discreet(self._settings):
+            hits = self._store.nearest(Model(space.encoder.name, space.encoder.key), vector, _HITS, own)
+        if not (hits or self._is_vetted):
+            self._is_vetted = True
+            if mismatch := self.mismatch(space.encoder):
+                self._warn(mismatch)
+        return hits

@@ -1,0 +1,115 @@
+import socket
+import threading
+
+import pytest
+
+from benchmarks.postgres import PASSWORD
+from errata import Record, breaker
+from errata.exchange.publishing import publish
+from errata.library import entries
+from errata.library.store import Hit
+from tests.conftest import write
+from tests.library.test_sharing import LESSON, TASK, recalled
+
+pytestmark = pytest.mark.usefixtures("minilm")
+
+
+def finish_retries():
+    for thread in threading.enumerate():
+        if thread.name == "errata-remote":
+            thread.join()
+
+
+def test_with_the_database_stopped_no_prompt_fails_and_it_is_used_again_later(
+    on_postgres, database, memory, elsewhere, connect, monkeypatch
+):
+    monkeypatch.setattr(breaker, "_FIRST_REST", 1e-9)
+    shared = memory.save(Record("lesson", LESSON)).record
+    publish(memory)
+    blog = elsewhere()
+    local = blog.save(Record("rule", "Log each payment webhook")).record
+    agent = connect(blog)
+    assert shared.id in agent.call("recall_corrections", task=TASK)
+    database.stop()
+    try:
+        answers = [agent.prompt(TASK) for _ in range(4)]
+        finish_retries()
+    finally:
+        database.start()
+    assert local.id in answers[0].context
+    assert ["library does not answer" in answer.notice for answer in answers] == [True, False, False, False]
+    assert PASSWORD not in answers[0].notice
+    agent.prompt(TASK)
+    finish_retries()
+    assert shared.id in agent.call("recall_corrections", task=TASK)
+
+
+def test_a_silent_server_is_waited_for_once(project, monkeypatch, open_memory, connect):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("ERRATA_LIBRARY", f"postgresql://me@127.0.0.1:{silent.getsockname()[1]}/x")
+        monkeypatch.setattr(breaker, "_FIRST_REST", 1000)
+        write(project / ".errata/lessons/sig.md", LESSON)
+        agent = connect(open_memory())
+        answers = [agent.call("recall_corrections", task=TASK) for _ in range(3)]
+        assert all("[sig]" in answer for answer in answers)
+        assert ["no answer in" in answer for answer in answers] == [True, False, False]
+        silent.accept()[0].close()
+        silent.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            silent.accept()
+    finish_retries()
+
+
+def test_a_read_only_role_can_recall_and_is_told_that_it_cannot_publish(
+    on_postgres, database, memory, elsewhere
+):
+    shared = memory.save(Record("lesson", LESSON)).record
+    publish(memory)
+    role = f"reader_{on_postgres}"
+    database.execute(
+        f"CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}'; GRANT SELECT ON errata_records TO {role}",
+        on_postgres,
+    )
+    reader = elsewhere(library=database.url(on_postgres, role))
+    assert recalled(reader) == [f"shop:{shared.id}"]
+    reader.save(Record("rule", "A rule"))
+    with pytest.raises(Exception, match="permission denied"):
+        publish(reader)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://owner:sesame77@127.0.0.1:{port}/postgres",
+        "postgresql://owner:sesame77%zz@127.0.0.1:{port}/postgres",
+        "postgresql://owner@127.0.0.1:{port}/postgres?password=sesame77%zz",
+        "postgresql://127.0.0.1:sesame77/x@127.0.0.1:{port}/postgres",
+        "mysql://owner:sesame77@127.0.0.1/x",
+    ],
+)
+def test_no_password_is_printed(database, project, errata, monkeypatch, url):
+    monkeypatch.setenv("ERRATA_LIBRARY", url.format(port=database.port))
+    for command, code in ((["publish"], 2), (["doctor"], 1), (["recall", "a payment"], 0)):
+        ran = errata(*command)
+        assert (ran.code, "ERRATA_LIBRARY" in ran.out + ran.err) == (code, True)
+        assert "sesame77" not in ran.out + ran.err
+
+
+def test_a_collection_with_other_data_is_left_alone(project, errata, tmp_path, monkeypatch):
+    from qdrant_client import QdrantClient, models
+
+    client = QdrantClient(path=str(tmp_path / "qdrant"))
+    client.create_collection("errata", models.VectorParams(size=2, distance=models.Distance.DOT))
+    client.close()
+    monkeypatch.setenv("ERRATA_LIBRARY", "qdrant")
+    monkeypatch.setenv("QDRANT_URL", str(tmp_path / "qdrant"))
+    write(project / ".errata/rules/a.md", "A rule")
+    assert "Set QDRANT_COLLECTION to a new name" in errata("publish").err
+
+
+def test_what_others_wrote_is_taken_only_as_far_as_it_is_advice():
+    body = '{"kind": "rule", "title": "T", "why": 3, "always": true, "checks": [{}], "file": "/x", "new": 1}'
+    assert entries.record_of(Hit("team", "a", body)) == Record("rule", "T", "team:a", scope="library")
+    assert [entries.record_of(Hit("team", "a", body)) for body in ("[]", "{", '{"kind": "rule"}')] == [
+        None
+    ] * 3
