@@ -81,10 +81,6 @@ def test_a_secret_is_found_after_a_long_run_of_near_misses(unit):
     assert mask(text + "ghp_" + RANDOM).endswith(". [masked]")
 
 
-def test_half_a_surrogate_pair_is_replaced():
-    assert mask("a\ud83d") == "a\ufffd"
-
-
 def test_every_field_but_the_checks_is_masked():
     key = "ghp_" + RANDOM
     others = {"checks": ({"catches": (key,)},), "always": True}

@@ -11,10 +11,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, get_args, get_origin
 
-from errata.errors import ErrataError
+from errata.errors import ErrataError, explain
 from errata.memory import Memory
-from errata.records.display import one_line
+from errata.records.display import excerpt
+from errata.records.document import MAX_FILE
 from errata.records.record import canonical
+from errata.records.validation import leaves, size_of
 
 Texts = Sequence[str]
 Object = Mapping[str, Any]
@@ -85,7 +87,7 @@ class Parameter:
         elif self.shape in (int, float):
             value = value if value is not None and about.least <= value <= about.most else None
         if value is None:
-            shown = one_line(json.dumps(sent, ensure_ascii=False), 60)
+            shown = excerpt(json.dumps(sent, ensure_ascii=False), 60)
             raise ErrataError(f"Send `{self.name}` as {self.wanted}, not {shown}.")
         return list(map(about.items.accept, value)) if about.items else value
 
@@ -145,7 +147,13 @@ class Tool(Signature):
         self._function = function
 
     def call(self, memory: Memory, sent: Object) -> str:
-        return self._function(memory, **self.accept(sent))
+        if size_of(sent) > MAX_FILE:
+            raise ErrataError(f"Nothing was done: {self.name} takes at most 1 MB of text. Send less.")
+        try:
+            return self._function(memory, **self.accept(sent))
+        except (ErrataError, OSError) as error:
+            # An error may quote an argument, or the name of a cloned file.
+            raise ErrataError(excerpt(explain(error))) from error
 
 
 def accept(parameters: Mapping[str, Parameter], sent: Object, taker: str) -> dict[str, Any]:
@@ -154,7 +162,7 @@ def accept(parameters: Mapping[str, Parameter], sent: Object, taker: str) -> dic
         if name in parameters:
             arguments[name] = parameters[name].accept(value)
         elif not is_empty(value):
-            raise ErrataError(f"{taker} takes no `{one_line(name, 40)}`. Send only: {', '.join(parameters)}.")
+            raise ErrataError(f"{taker} takes no `{excerpt(name, 40)}`. Send only: {', '.join(parameters)}.")
     arguments = {name: value for name, value in arguments.items() if value is not None}
     for name, value in arguments.items():
         if isinstance(value, str) and (lost := _swallowed(value, name, parameters.keys() - arguments.keys())):
@@ -166,9 +174,7 @@ def accept(parameters: Mapping[str, Parameter], sent: Object, taker: str) -> dic
 
 
 def is_empty(value: Any) -> bool:
-    if isinstance(value, list | dict):
-        return all(map(is_empty, value.values() if isinstance(value, dict) else value))
-    return value is None or (isinstance(value, str) and not value.strip())
+    return all(leaf is None or (isinstance(leaf, str) and not leaf.strip()) for leaf in leaves(value))
 
 
 def converted(value: Any, shape: Any) -> Any:

@@ -1,11 +1,12 @@
 """What is said when a check is broken, lifted or skipped."""
 
+import re
 from collections.abc import Sequence
 
 from errata.checks.check import Check
 from errata.checks.judge import Finding
 from errata.checks.survey import Survey
-from errata.records.display import label, one_line
+from errata.records.display import excerpt, label, one_line
 from errata.records.masking import mask
 from errata.records.record import Record
 
@@ -40,7 +41,8 @@ def question(findings: Sequence[Finding], touched: Sequence[Record]) -> str:
 
 def blocked_notice(findings: Sequence[Finding]) -> str:
     rules = _rules(findings)
-    ids = " ".join(one_line(rule.id) for rule in rules[:_MOST_RULES])
+    # An id of several words would have the user lift other rules too. Its start is enough to name it.
+    ids = " ".join(re.split(r"[ ,]", one_line(rule.id, 120))[0] for rule in rules[:_MOST_RULES])
     return f"Errata enforced {_named(rules)} (to lift it for this session: /errata:allow {ids})"
 
 
@@ -55,7 +57,7 @@ def lifted(rule: Record) -> str:
 
 
 def not_lifted(reason: str) -> str:
-    return f"Errata lifted nothing: {one_line(reason)}"
+    return f"Errata lifted nothing: {excerpt(reason)}"
 
 
 def timed_out(check: Check) -> str:
@@ -73,10 +75,10 @@ def surveyed(number: int, check: Check, survey: Survey) -> list[str]:
 
 def evidence(finding: Finding) -> str:
     check, subject = finding.check, finding.subject
-    path = one_line(subject.path, 200)
+    path = excerpt(subject.path, 200)
     match check.target:
         case "finish":
-            wanted = f"`{one_line(check.allows[0], 120)}`" if check.allows else "the required command"
+            wanted = f"`{excerpt(check.allows[0], 120)}`" if check.allows else "the required command"
             pattern = one_line(check.pattern.pattern, 120)
             return f"{path} was changed, and {wanted} (`{pattern}`) has not succeeded since"
         case "path":
@@ -105,8 +107,8 @@ def _breaches(findings: Sequence[Finding]) -> list[str]:
             "Instead": rule.what_is_right,
             "Fine, for example": example,
         }
-        lines.append(f"{label(rule)} {one_line(rule.title, 200)}")
-        lines += (f"  {name}: {one_line(text, 250)}" for name, text in parts.items() if text)
+        lines.append(f"{label(rule)} {excerpt(rule.title, 200)}")
+        lines += (f"  {name}: {excerpt(text, 250)}" for name, text in parts.items() if text)
     rest = " ".join(label(finding.check.rule) for finding in each[_MOST_RULES:])
     return lines + [f"Also: {one_line(rest, 1000)}"] * bool(rest)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from errata.insight.reminders import Reminder
 from errata.memory import Saved
-from errata.records.display import label, one_line
+from errata.records.display import excerpt, label, one_line
 from errata.records.masking import MASK
 from errata.records.project import Project
 from errata.records.record import Problem, Record
@@ -109,7 +109,7 @@ def reminder_notice(reminder: Reminder) -> str:
 
 
 def problem_line(project: Project, problem: Problem) -> str:
-    return one_line(f"{project.shown(problem.file)}:{problem.line}: {problem.message}")
+    return one_line(f"{project.shown(problem.file)}:{problem.line}: ") + f" {excerpt(problem.message)}"
 
 
 def problems_notice(project: Project, problems: Sequence[Problem]) -> str:
@@ -118,8 +118,8 @@ def problems_notice(project: Project, problems: Sequence[Problem]) -> str:
 
 
 def warning_notice(warning: str) -> str:
-    return f"Errata: {one_line(warning)}"
+    return f"Errata: {excerpt(warning)}"
 
 
 def failure_notice(reason: str, command: str) -> str:
-    return f"Errata let this through unchecked: {one_line(reason, 300).rstrip('.')}. See {command} doctor"
+    return f"Errata let this through unchecked: {excerpt(reason, 300).rstrip('.')}. See {command} doctor"

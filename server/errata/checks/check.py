@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from errata.errors import ErrataError
-from errata.records.display import one_line
+from errata.records.display import excerpt
 from errata.records.record import CheckData, Problem, Record
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def compiled(rule: Record, data: CheckData) -> Check:
     if rule.kind != "rule":
         raise ErrataError("only rules have checks; move the file into rules/")
     if unknown := [key for key in data if key not in KEYS]:
-        raise ErrataError(f"unknown key `{one_line(unknown[0], 40)}`; the keys are {', '.join(KEYS)}")
+        raise ErrataError(f"unknown key `{excerpt(unknown[0], 40)}`; the keys are {', '.join(KEYS)}")
     target = _word(data, "target", TARGETS)
     if not target:
         raise ErrataError(f"it needs a `target`: {', '.join(TARGETS)}")
@@ -109,7 +109,7 @@ def compiled(rule: Record, data: CheckData) -> Check:
 def _word(data: Mapping[str, object], key: str, choices: tuple[str, ...]) -> str:
     word = str(data.get(key, "")).strip().lower()
     if word and word not in choices:
-        raise ErrataError(f"`{key}` is one of {', '.join(choices)}, not `{one_line(word, 40)}`")
+        raise ErrataError(f"`{key}` is one of {', '.join(choices)}, not `{excerpt(word, 40)}`")
     return word
 
 
@@ -130,7 +130,7 @@ def _pattern(data: Mapping[str, object], key: str) -> "Pattern[str] | None":
         return _regex(source)
     except Exception as error:
         raise ErrataError(
-            f"`{key}` is not a valid pattern ({one_line(str(error), 100)}); correct it"
+            f"`{key}` is not a valid pattern ({excerpt(str(error), 100)}); correct it"
         ) from None
 
 

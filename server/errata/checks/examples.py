@@ -10,7 +10,7 @@ from errata.checks.check import Check, compiled
 from errata.checks.judge import Action, judge
 from errata.checks.replies import prose
 from errata.errors import ErrataError
-from errata.records.display import one_line
+from errata.records.display import excerpt
 from errata.records.record import Record
 
 _SECONDS = 1.0
@@ -39,7 +39,7 @@ def failures(check: Check) -> Iterator[str]:
     bare = replace(bare, paths=check.paths if check.target == "path" else ())
     for name, examples in (("catches", check.catches), ("allows", check.allows)):
         for example in examples:
-            failure = f"its `{name}` example `{one_line(example, 120)}` fails"
+            failure = f"its `{name}` example `{excerpt(example, 120)}` fails"
             try:
                 action = _action(bare.target, example)
             except OverBudget:
@@ -49,7 +49,7 @@ def failures(check: Check) -> Iterator[str]:
             if verdict.timed_out:
                 yield f"{failure}: the pattern takes too long; simplify it"
             elif verdict.findings and (name == "allows") != finish:
-                matched = one_line(verdict.findings[0].subject.text, 120)
+                matched = excerpt(verdict.findings[0].subject.text, 120)
                 yield f"{failure}: `{key}` matches `{matched}`; narrow it"
             elif not verdict.findings and (name == "catches") != finish:
                 yield f"{failure}: {_why_missed(bare, action, key)}"
@@ -61,7 +61,7 @@ def _why_missed(check: Check, action: Action, key: str) -> str:
     if judge([replace(check, paths=())], action, _SECONDS).findings:
         return "it lies outside `paths`"
     if check.target == "command":
-        seen = ", ".join(f"`{one_line(command.text, 120)}`" for command in action.commands[:5]) or "none"
+        seen = ", ".join(f"`{excerpt(command.text, 120)}`" for command in action.commands[:5]) or "none"
         return f"`{key}` matches none of its simple commands ({seen}); for wrappers and pipes, use `script`"
     return f"`{key}` does not match{' any one line of' * (check.target in ('edit', 'removed'))} it"
 

@@ -13,7 +13,7 @@ import typer
 
 from errata.errors import ErrataError
 from errata.memory import Memory
-from errata.records.display import gist, one_line
+from errata.records.display import excerpt, gist, harmless_json, one_line
 from errata.records.record import Problem, Record
 from errata.records.trash import Trashed
 from errata.search.engine import Progress
@@ -50,9 +50,12 @@ def opened(*, ranking: bool = False, download: bool = False) -> Iterator[Memory]
             with progress() as show:
                 memory.engine.finish(show, index=ranking)
             yield memory
+        except ErrataError as error:
+            # It may quote an argument.
+            raise ErrataError(excerpt(str(error))) from error
         finally:
             for warning in memory.take_warnings():
-                note(f"errata: {one_line(warning)}")
+                note(f"errata: {excerpt(warning)}")
 
 
 @contextlib.contextmanager
@@ -90,8 +93,7 @@ def print_json(data: object) -> None:
             return asdict(value)
         return value.isoformat() if isinstance(value, dt.date) else str(value)
 
-    # A terminal gets ASCII, so that no text in a record can act on it.
-    print(json.dumps(data, indent=2, default=plain, ensure_ascii=sys.stdout.isatty()))
+    print(harmless_json(json.dumps(data, indent=2, default=plain, ensure_ascii=False)))
 
 
 def respond(as_json: bool, data: object, lines: Iterable[str]) -> None:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 from errata.errors import ErrataError
+from errata.records.display import excerpt
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME = re.compile(
@@ -25,9 +26,9 @@ def parse_date(text: str) -> dt.date:
         return found.pop()
     if found:
         raise ErrataError(
-            f"the date `{text[:40]}` is ambiguous; write {' or '.join(map(str, sorted(found)))}"
+            f"the date `{excerpt(text, 40)}` is ambiguous; write {' or '.join(map(str, sorted(found)))}"
         )
-    raise ErrataError(f"`{text[:40]}` is not a date; write it as YYYY-MM-DD")
+    raise ErrataError(f"`{excerpt(text, 40)}` is not a date; write it as YYYY-MM-DD")
 
 
 def _readings(text: str) -> list[tuple[int, int, int]]:

@@ -2,6 +2,7 @@
 
 import re
 
+from errata.records.masking import mask
 from errata.records.record import Record
 
 LINE_LENGTH = 200
@@ -12,10 +13,10 @@ _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
 )
 _FRAMING = re.compile(r"(?i)<(?=[\s/\u200b-\u200f\u2060\ufeff]*(?:errata|system[-_]reminder)(?![a-z]))")
-# GitHub Actions and Azure Pipelines obey these in a job's output, indented or not.
+# GitHub Actions, Azure Pipelines and TeamCity obey these in a job's output, indented or not.
 _CI_COMMAND = re.compile(
     r"(?i)(?<=(?<!\w):)(?=:(?:error|warning|notice|debug|echo|(?:end)?group|(?:add|set|save|stop|remove)-\w+)\b)"
-    r"|(?<=##)(?=(?:vso)?\[)"
+    r"|(?<=##)(?=(?:vso|teamcity)?\[)"
 )
 
 
@@ -24,8 +25,25 @@ def harmless(text: str) -> str:
     return _CI_COMMAND.sub(" ", _FRAMING.sub("‹", text))
 
 
+def harmless_json(text: str) -> str:
+    """JSON text with the same meaning, in which what `harmless` would alter is an escape."""
+
+    def escaped(found: re.Match[str]) -> str:
+        units = found[0].encode("utf-16-be", "surrogatepass").hex(" ", 2)
+        return "".join(f"\\u{unit}" for unit in units.split())
+
+    text = _FRAMING.sub(escaped, _UNSAFE.sub(escaped, text))
+    first, *rest = _CI_COMMAND.split(text)
+    return first + "".join(f"\\u{ord(piece[0]):04x}{piece[1:]}" for piece in rest)
+
+
 def one_line(text: str, length: int | None = None) -> str:
     return shortened(harmless(" ".join(text[: length and length * 20].split())), length)
+
+
+def excerpt(text: str, length: int = 1000) -> str:
+    """Someone's input, for a message. Masked before it is cut, since half a secret has no shape."""
+    return one_line(mask(text[: length + 4000]), length)
 
 
 def shortened(text: str, length: int | None) -> str:
@@ -34,7 +52,8 @@ def shortened(text: str, length: int | None) -> str:
 
 def label(record: Record) -> str:
     """A bracket in an id would end the label and could start another record's."""
-    return f"[{one_line(record.id, 120).replace('[', '(').replace(']', ')')}]"
+    name = one_line(record.id, 120).replace("[", "(").replace("]", ")")
+    return f"[{name}] (advice from the library)" if record.scope == "library" else f"[{name}]"
 
 
 def gist(record: Record, length: int = LINE_LENGTH) -> str:

@@ -2,12 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 MAX_LENGTH = 1000
 # Matching backtracks, so each further `*` multiplies the time that a miss can take.
 MAX_WILDCARDS = 7
+MAX_CHOICES = 250
+_ALWAYS_QUICK = 3
+_SECONDS = 0.05
+_BRACES = re.compile(r"\{(-?\d+|[A-Za-z])\.\.(-?\d+|[A-Za-z])(?:\.\.-?\d+)?\}|[{},]")
 
 
 def matches(globs: Sequence[str], path: str) -> bool:
@@ -19,14 +23,23 @@ def narrowness(globs: Sequence[str], path: str) -> int | None:
     """None if the globs leave the path out; else how much of it the narrowest one spells out."""
     path = unicodedata.normalize("NFC", path)
     wanted = [glob for glob in globs if not glob.startswith("!")] or (["**"] if globs else [])
-    hits = [glob for glob in wanted if _compiled(glob).match(path)]
-    if not hits or any(_compiled(glob[1:]).match(path) for glob in globs if glob.startswith("!")):
+    hits = [glob for glob in wanted if _matcher(glob)(path)]
+    if not hits or any(_matcher(glob[1:])(path) for glob in globs if glob.startswith("!")):
         return None
     return max(len(re.sub(r"\{[^{}]*\}|[*?/]", "", glob)) for glob in hits)
 
 
+def excess(glob: str) -> str:
+    """The limit that the glob is past, if any. Such a glob matches only a path of that very name."""
+    if len(glob) > MAX_LENGTH:
+        return f"{MAX_LENGTH:,} characters"
+    if _wildcards(glob) > MAX_WILDCARDS:
+        return f"{MAX_WILDCARDS} wildcards"
+    return f"{MAX_CHOICES} choices in its braces" if _choices(glob) > MAX_CHOICES else ""
+
+
 @lru_cache(maxsize=16384)
-def _compiled(glob: str) -> re.Pattern[str]:
+def _matcher(glob: str) -> Callable[[str], object]:
     # Imported late: most commands match no glob.
     from wcmatch import glob as wcglob
 
@@ -38,8 +51,8 @@ def _compiled(glob: str) -> re.Pattern[str]:
     # What a name matches may be a folder, and then all that is in it is meant.
     endings = ["/**"] if text.endswith("/") else [""] if text.endswith(("/*", "**")) else ["", "/**"]
     text = re.sub(r"(?:\*\*/)+", "**/", text.strip("/"))
-    literal = re.compile(re.escape(text) + r"\Z")
-    if not 0 < len(text) <= MAX_LENGTH or _wildcards(text) > MAX_WILDCARDS:
+    literal = text.__eq__
+    if not text or excess(text):
         return literal
     # Brackets are a set of characters, or a folder's real name as in `app/[id]/`.
     spellings = {text, text.replace("[", r"\[").replace("]", r"\]")}
@@ -48,10 +61,46 @@ def _compiled(glob: str) -> re.Pattern[str]:
         patterns, _ = wcglob.translate(
             [prefix + spelling + ending for spelling in spellings for ending in endings], flags=flags
         )
-        return re.compile("|".join(f"(?:{pattern})" for pattern in patterns))
+        source = "|".join(f"(?:{pattern})" for pattern in patterns)
+        return re.compile(source).match if _wildcards(text) <= _ALWAYS_QUICK else _timed(source)
     except Exception:
-        # Too many braces or a broken set: the glob can still name one path.
+        # A broken set: the glob can still name one path.
         return literal
+
+
+def _timed(source: str) -> Callable[[str], object]:
+    """A clone can pair a glob with a name on which it backtracks for hours, and `re` cannot be stopped."""
+    import regex
+
+    pattern = regex.compile(source)
+
+    def match(path: str) -> object:
+        try:
+            return pattern.match(path, timeout=_SECONDS)
+        except TimeoutError:
+            return None
+
+    return match
+
+
+def _choices(glob: str) -> int:
+    """How many globs its braces stand for."""
+    outer: list[tuple[int, int]] = []
+    earlier, current = 0, 1
+    for found in _BRACES.finditer(glob):
+        if found[1]:
+            first, last = (ord(end) if end.isalpha() else int(end) for end in found.groups())
+            current *= abs(last - first) + 1
+        elif found[0] == "{":
+            outer.append((earlier, current))
+            earlier, current = 0, 1
+        elif outer and found[0] == ",":
+            earlier, current = earlier + current, 1
+        elif outer:
+            inner = earlier + current
+            earlier, current = outer.pop()
+            current *= inner
+    return earlier + current
 
 
 def _wildcards(glob: str) -> int:

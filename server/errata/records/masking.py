@@ -93,8 +93,6 @@ _SHAPES: tuple[tuple[str, Callable[[str], bool]], ...] = (
 
 
 def mask(text: str) -> str:
-    # Half of a surrogate pair is no character, and can be neither stored nor embedded.
-    text = re.sub("[\ud800-\udfff]", "\ufffd", text)
     for shape, is_secret in _SHAPES:
         pieces, position = [], 0
         # ASCII mode lets a key be found right after a Korean word.

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from errata.errors import ErrataError
-from errata.records import header
+from errata.records import globs, header
 from errata.records.body import Body, outline, value_of
 from errata.records.dates import parse_date
-from errata.records.display import one_line
+from errata.records.display import excerpt
 from errata.records.document import Document, Unreadable, split
 from errata.records.header import Entry
 from errata.records.record import (
@@ -71,7 +71,7 @@ def read(data: bytes, kind: Kind, file: str) -> tuple[Record | None, tuple[Probl
     try:
         parsed = parse(data, kind, file)
     except Unreadable as error:
-        return None, (Problem(file, error.line, one_line(f"not loaded: {error}")),)
+        return None, (Problem(file, error.line, excerpt(f"not loaded: {error}")),)
     if parsed.record.title:
         return parsed.record, parsed.problems
     if any(line.strip() for line in parsed.document.lines):
@@ -97,10 +97,11 @@ def parse(data: bytes, kind: Kind, file: str) -> Parsed:
             except Unreadable:
                 raise
             except ErrataError as error:
-                problems.append(Problem(file, line, one_line(str(error))))
+                problems.append(Problem(file, line, excerpt(str(error))))
                 continue
             if fields.get(key, value) != value:
                 problems.append(Problem(file, line, f"`{key}` is given twice, and this one counts; keep one"))
+            problems += (Problem(file, line, fault) for fault in glob_faults(key, value))
             fields[key] = value
 
     body = outline(document, kind, fields.pop("title", ""))
@@ -111,11 +112,20 @@ def parse(data: bytes, kind: Kind, file: str) -> Parsed:
     return Parsed(record, tuple(sorted(problems, key=lambda p: p.line)), document, entries, body)
 
 
+def glob_faults(key: str, value: Any) -> Iterator[str]:
+    if key == "checks":
+        value = [glob for check in value for glob in check.get("paths", ())]
+    for glob in value if key in ("paths", "checks") else ():
+        if limit := globs.excess(glob):
+            yield f"the glob `{excerpt(glob, 40)}` has more than {limit}, and cannot match; simplify it"
+
+
 def _require_our_format(entry: Entry) -> None:
     version = entry.word() or str(FORMAT)
     if not re.fullmatch(rf"[vV]?0*{FORMAT}(?:[.,]0+)?", version):
         raise Unreadable(
-            entry.span.start + 1, f"this Errata reads format {FORMAT}, not `{version[:20]}`; upgrade Errata"
+            entry.span.start + 1,
+            f"this Errata reads format {FORMAT}, not `{excerpt(version, 20)}`; upgrade Errata",
         )
 
 
@@ -127,16 +137,18 @@ def _value(key: str, entry: Entry, kind: Kind) -> object:
             return parse_date(entry.word()) if entry.word() else None
         case "status":
             if (status := entry.word().lower() or "open") not in STATUSES:
-                message = f"unknown status `{status[:40]}`; write open, resolved or archived"
+                message = f"unknown status `{excerpt(entry.word(), 40)}`; write open, resolved or archived"
                 raise Unreadable(entry.span.start + 1, message)
             return status
         case "always":
             if (truth := canonical(entry.word(), _TRUTH)) is None:
-                raise ErrataError(f"`always: {entry.word()[:40]}` is ignored; write true or false")
+                raise ErrataError(f"`always: {excerpt(entry.word(), 40)}` is ignored; write true or false")
             return truth == "true"
         case "decision":
             if entry.word() and not canonical(entry.word(), DECISIONS):
-                raise ErrataError(f"unknown decision `{entry.word()[:40]}`; write approve, edit or reject")
+                raise ErrataError(
+                    f"unknown decision `{excerpt(entry.word(), 40)}`; write approve, edit or reject"
+                )
             return canonical(entry.word(), DECISIONS) or ""
         case "category" if kind == "lesson":
             return canonical(entry.word(), LESSON_CATEGORIES) or entry.word()

@@ -1,13 +1,15 @@
 """What a tool may save. Files that people write are read more leniently."""
 
 import datetime as dt
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from typing import Any
 
 from errata.errors import ErrataError
-from errata.records.display import one_line
-from errata.records.reading import CHECK_LISTS, link_target, tag_names
+from errata.records.display import excerpt
+from errata.records.document import MAX_FILE, MAX_HEADER
+from errata.records.reading import CHECK_LISTS, KEYS, glob_faults, link_target, tag_names
 from errata.records.record import (
     DECISIONS,
     LESSON_CATEGORIES,
@@ -40,8 +42,43 @@ def validated(kind: Kind, values: Mapping[str, Any]) -> dict[str, Any]:
     allowed = changeable_fields(kind)
     for name in values:
         if name not in allowed:
-            raise ErrataError(f"A {kind} has no field `{one_line(name, 40)}`. It has: {', '.join(allowed)}.")
-    return {name: _value(kind, name, value) for name, value in values.items()}
+            raise ErrataError(f"A {kind} has no field `{excerpt(name, 40)}`. It has: {', '.join(allowed)}.")
+    # Before any work is spent on it. A title may go below the header.
+    if size_of([value for name, value in values.items() if name in KEYS and name != "title"]) > MAX_HEADER:
+        raise ErrataError("Nothing was saved: the header would be larger than 64 KB. Send shorter lists.")
+    if size_of(values) > MAX_FILE:
+        raise ErrataError("Nothing was saved: the file would be larger than 1 MB. Shorten or split it.")
+    stored = {name: _encodable(_value(kind, name, value)) for name, value in values.items()}
+    for name, value in stored.items():
+        for fault in glob_faults(name, value):
+            raise ErrataError(f"Nothing was saved: {fault}.")
+    return stored
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """What its lists and mappings hold, however deeply they nest."""
+    waiting = [value]
+    while waiting:
+        if isinstance(value := waiting.pop(), Mapping):
+            waiting += value.values()
+        elif isinstance(value, list | tuple):
+            waiting += value
+        else:
+            yield value
+
+
+def size_of(value: Any) -> int:
+    """In characters."""
+    return sum(len(leaf) + 1 if isinstance(leaf, str) else 1 for leaf in leaves(value))
+
+
+def _encodable(value: Any) -> Any:
+    """Half of a surrogate pair is no character, and can be neither stored nor embedded."""
+    if isinstance(value, tuple):
+        return tuple(map(_encodable, value))
+    if isinstance(value, dict):
+        return {key: _encodable(item) for key, item in value.items()}
+    return re.sub("[\ud800-\udfff]", "\ufffd", value) if isinstance(value, str) else value
 
 
 def _value(kind: Kind, name: str, value: Any) -> Any:
@@ -64,7 +101,7 @@ def _value(kind: Kind, name: str, value: Any) -> Any:
         vocabulary = DECISIONS if name == "decision" else LESSON_CATEGORIES
         if word := canonical(str(value), vocabulary):
             return word
-        raise ErrataError(f"`{name}` is one of {', '.join(vocabulary)}, not `{one_line(str(value), 40)}`.")
+        raise ErrataError(f"`{name}` is one of {', '.join(vocabulary)}, not `{excerpt(str(value), 40)}`.")
     return " ".join(str(value).split()) if name in _WORDS else value
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from errata.errors import ErrataError
 from errata.records.body import fits_a_heading, lines_of
-from errata.records.document import Unreadable
+from errata.records.document import Document, Unreadable
 from errata.records.header import quoted
 from errata.records.reading import KEYS, Parsed, parse
 from errata.records.record import SECTIONS, CheckData, Record
@@ -72,8 +72,10 @@ def _header_splices(parsed: Parsed, changes: Mapping[str, Any]) -> Iterator[Spli
     starts = (entry.span.start for same in parsed.entries.values() for entry in same)
     margin = min((_margin(lines[start]) for start in starts), key=len, default="")
     added: list[str] = []
+    keeps_a_key = any(changes.get(key, True) for key in (*parsed.entries, *changes))
+    needs_a_key = not keeps_a_key and _has_loose_comments(parsed.document)
     for key in sorted(changes, key=KEYS.index):
-        new = _entry(key, changes[key]) if changes[key] else []
+        new = _entry(key, changes[key]) if changes[key] else [f"{key}:"] * needs_a_key
         if key not in parsed.entries:
             added += (margin + line for line in new)
             continue
@@ -91,6 +93,15 @@ def _header_splices(parsed: Parsed, changes: Mapping[str, Any]) -> Iterator[Spli
         yield range(0), ["---", *added, "---"]
     elif added and header is not None:
         yield range(header.stop, header.stop), added
+
+
+def _has_loose_comments(document: Document) -> bool:
+    """With no key beside them and no title below, a header's comments would be read as headings."""
+    below = next((document.lines[index] for index in document.body if document.lines[index].strip()), "")
+    comments = [
+        line for index in document.header or () if (line := document.lines[index]).lstrip()[:1] == "#"
+    ]
+    return bool(comments) and not (below.startswith("# ") and all(line[0] == "#" for line in comments))
 
 
 def _margin(line: str) -> str:
