@@ -1,0 +1,116 @@
+"""Where other tools keep their files, and whose those files are."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from errata.records.project import Project
+from errata.records.record import Scope
+
+_CLIENT_FOLDERS = (".claude", ".cursor", ".codex")
+
+
+class Places:
+    def __init__(self, project: Project, env: Mapping[str, str]) -> None:
+        self.project = project
+        self.root = project.root or project.settings.start
+        self._env = env
+        self._projects: dict[Path, Project] = {}
+        self._names: dict[Path | None, str] = {}
+
+    def folder(self, variable: str, default: str) -> Path:
+        return self.root / os.path.expanduser(self._env.get(variable, "").strip() or default)
+
+    @property
+    def claude(self) -> Path:
+        return self.folder("CLAUDE_CONFIG_DIR", "~/.claude")
+
+    @property
+    def codex(self) -> Path:
+        return self.folder("CODEX_HOME", "~/.codex")
+
+    @cached_property
+    def main_root(self) -> Path:
+        """Of the main worktree."""
+        repository = self.project.repository
+        return repository.parent if repository and repository.name == ".git" else self.root
+
+    def in_project(self, pattern: str) -> Iterator[Path]:
+        """The files and folders with such a name, at any depth, that git does not ignore."""
+        for name in self._files:
+            if found := re.match(rf"(?:.*/)?(?:{pattern})(?=/|$)", name):
+                yield self.root / found[0]
+
+    def origin(self, file: Path) -> "Origin":
+        own_folders = (self.claude, self.codex, Path.home() / ".cursor")
+        if any(file.is_relative_to(os.path.realpath(folder)) for folder in own_folders):
+            return Origin(self, file, "global", "", "")
+        around = self._around(file.parent)
+        base = around.root or (self.root if file.is_relative_to(self.root) else file.parent)
+        parts = file.parent.relative_to(base).parts
+        end = next((index for index, part in enumerate(parts) if part in _CLIENT_FOLDERS), None)
+        return Origin(self, file, "project", self._name(around), "/".join(parts[:end]))
+
+    def project_at(self, path: str) -> str:
+        """The project at a path of this machine or another; empty for this project."""
+        if os.path.isabs(path) and os.path.isdir(path) and (around := self._around(Path(path))).root:
+            return self._name(around)
+        if Path(path).is_relative_to(self.root):
+            return ""
+        return self.other(re.split(r"[/\\]", path.rstrip("/\\"))[-1])
+
+    def other(self, name: str) -> str:
+        """The name, unless it is one of this project's."""
+        folders = (self.root.name.lower(), self.main_root.name.lower()) if self.project.root else ()
+        return "" if self.project.is_called(name) or name.lower() in folders else name
+
+    @cached_property
+    def _files(self) -> list[str]:
+        return self.project.files() or []
+
+    def _around(self, folder: Path) -> Project:
+        if folder not in self._projects:
+            self._projects[folder] = Project.find(self.project.settings, folder)
+        return self._projects[folder]
+
+    def _name(self, project: Project) -> str:
+        if not project.root or project.repository == self.project.repository:
+            return ""
+        if project.root not in self._names:
+            # ERRATA_PROJECT names this project only.
+            name = project.root.name if project.settings.project else project.name
+            self._names[project.root] = self.other(name)
+        return self._names[project.root]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a file's place says about it."""
+
+    places: Places
+    file: Path
+    scope: Scope
+    project: str
+    """Empty for this project, and for a file that lies in none."""
+    folder: str
+    """The folder that it governs, from the root of its project."""
+
+    @property
+    def privately(self) -> str:
+        """As a record's `project`, this keeps what is personal out of the repository."""
+        return self.project or self.places.project.name
+
+    def within_folder(self, globs: tuple[str, ...]) -> tuple[str, ...]:
+        if not self.folder:
+            return globs
+        return tuple(map(self._from_root, globs)) or (f"{self.folder}/**",)
+
+    def _from_root(self, glob: str) -> str:
+        sign, rest = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
+        if rest.startswith(f"{self.folder}/"):
+            return glob
+        depth = "" if "/" in rest.rstrip("/") else "**/"
+        return f"{sign}{self.folder}/{depth}{rest.removeprefix('./').lstrip('/')}"

@@ -1,0 +1,29 @@
+"""Claude Code's `.claude/rules`: instruction files that may be limited to some paths."""
+
+from collections.abc import Iterator
+
+from errata.exchange.places import Origin
+from errata.exchange.source import Found, Page, Source
+from errata.exchange.splitting import rules
+from errata.records.record import Record
+
+
+def read(data: bytes, origin: Origin) -> Iterator[Found]:
+    page = Page.of(data, ("paths", "globs"))
+    globs = page.items("paths", exact=True) or page.items("globs", exact=True)
+    paths = origin.within_folder(globs) if ".claude" in origin.file.parts else globs
+    return rules(page, Record("rule", "", scope=origin.scope, project=origin.project, paths=paths))
+
+
+SOURCE = Source(
+    "claude-rules",
+    (".md",),
+    lambda file, opening: "/.claude/rules/" in file.as_posix(),
+    read,
+    lambda places: [
+        places.root / ".claude/rules",
+        *places.in_project(r"\.claude/rules"),
+        places.claude / "rules",
+    ],
+    loaded_by="Claude Code",
+)

@@ -1,0 +1,130 @@
+"""Instruction files, and what holds for every import."""
+
+import pytest
+
+from errata import Record
+from tests.conftest import git, snapshot, write
+
+SPLITS = [
+    ("# Shop\n- Use pnpm\n- Be brief", [("Use pnpm", ""), ("Be brief", "")]),
+    ("## Go\n* Use tabs\n## Python\n• Use spaces", [("Go: Use tabs", ""), ("Python: Use spaces", "")]),
+    ("# Never\n- use var", [("Never: use var", "")]),
+    ("##Rules\nDo not:\n\n- use var", [("Do not: use var", "")]),
+    ("- Wrap long\n  lines\n  - at 80\n  - or 100", [("Wrap long lines", "- at 80\n- or 100")]),
+    ("Run this:\n```sh\n# all\n- x\n```", [("Run this:", "```sh\n# all\n- x\n```")]),
+    ("## Release\n1. Tag\n2. Push", [("Release", "1. Tag\n2. Push")]),
+    ("1. Be brief\n2. Be kind", [("Be brief", ""), ("Be kind", "")]),
+    ("Be brief\nBe kind", [("Be brief", ""), ("Be kind", "")]),
+    ("Be brief when you\nwrite.\n\n**Why:** time", [("Be brief when you write.", "**Why:** time")]),
+    ("<!-- for people -->\n\n@docs/style.md\n\n- [ ] Test", [("Test", "")]),
+    ("---\n\nBe brief\n\n---\n- Be kind", [("Be brief", ""), ("Be kind", "")]),
+    ("## Ports\n| a | b |\n|---|---|\n| 1 | 2 |", [("Ports", "| a | b |\n|---|---|\n| 1 | 2 |")]),
+]
+
+
+def added(errata, *arguments):
+    ran = errata("import", *arguments, "--json")
+    assert ran.code == 0, ran.out + ran.err
+    return ran.json["added"]
+
+
+@pytest.mark.parametrize(("text", "expected"), SPLITS)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_instruction_file_is_split_into_its_rules(errata, project, text, expected, newline):
+    records = added(errata, write(project / "CLAUDE.md", text.replace("\n", newline)))
+    assert [(record["title"], record["text"]) for record in records] == expected
+    assert not any(record["always"] for record in records)
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "paths", "always"),
+    [
+        ("web/AGENTS.md", "", ["web/**"], False),
+        (".claude/CLAUDE.md", "", [], False),
+        (".claude/rules/a/b.md", 'paths:\n  - "src/**/*.{ts,tsx}"', ["src/**/*.{ts,tsx}"], False),
+        (".claude/rules/b.md", "paths: *.ts, lib/**", ["*.ts", "lib/**"], False),
+        (
+            ".cursor/rules/a.mdc",
+            "description:\nglobs: *.ts,*.tsx\nalwaysApply: false",
+            ["*.ts", "*.tsx"],
+            False,
+        ),
+        (".cursor/rules/a.mdc", "globs: *.ts\nalwaysApply: True", [], True),
+        ("web/.cursor/rules/a.mdc", 'globs: ["*.ts", "src/*"]', ["web/**/*.ts", "web/src/*"], False),
+        ("web/.cursor/rules/a.mdc", "alwaysApply: true", ["web/**"], False),
+    ],
+)
+def test_a_rule_applies_where_its_file_did(errata, project, name, header, paths, always):
+    [rule] = added(
+        errata, write(project / name, f"{header and f'---{chr(10)}{header}{chr(10)}---'}\n- Be brief")
+    )
+    assert (rule["title"], rule["paths"], rule["always"]) == ("Be brief", paths, always)
+
+
+def test_personal_files_stay_out_of_the_repository(errata, project, home):
+    [local] = added(errata, write(project / "CLAUDE.local.md", "Use my sandbox"))
+    [user] = added(errata, write(home / ".claude/CLAUDE.md", "Answer in Korean"))
+    assert (local["project"], user["scope"]) == ("shop", "global")
+    assert not (project / ".errata").exists()
+
+
+def test_scope_overrides_the_sources(errata, project, home):
+    [rule] = added(errata, write(home / ".claude/CLAUDE.md", "Be brief"), "--scope", "project")
+    assert rule["file"].startswith(str(project / ".errata"))
+
+
+def test_one_rule_in_two_folders_is_kept_for_each(errata, project):
+    for name in ("web/CLAUDE.md", "web/AGENTS.md", "api/CLAUDE.md", "node_modules/x/CLAUDE.md", "README.md"):
+        write(project / name, "- Be brief")
+    assert [rule["paths"] for rule in added(errata, ".")] == [["api/**"], ["web/**"]]
+
+
+def test_a_dry_run_writes_nothing_and_names_who_loads_the_original(errata, project, home):
+    file = write(project / "CLAUDE.md", "- Be brief")
+    before = snapshot(project, home / ".errata")
+    out = errata("import", file, "--dry-run").out
+    assert ("Would import 1 record" in out, "still loads the original" in out) == (True, True)
+    assert snapshot(project, home / ".errata") == before
+
+
+def test_importing_again_undoes_no_edit_even_in_a_clone(errata, memory, project, monkeypatch):
+    file = write(project / "CLAUDE.md", "- One\n- Two\n- Three")
+    one, two, three = added(errata, file)
+    memory.revise(one["id"], title="Uno")
+    write(project / two["file"], f"---\nid: {two['id']}\n---\n# Dos")
+    git(project, "add", "-A")
+    git(project, "commit", "-m", "Import")
+    memory.forget(three["id"])
+    again = errata("import", file, "--json").json
+    assert (again["added"], again["present"], again["forgotten"]) == (
+        [],
+        [one["id"], two["id"]],
+        [three["id"]],
+    )
+    git(project.parent, "clone", "--quiet", "shop", "theirs")
+    monkeypatch.chdir(project.with_name("theirs"))
+    assert added(errata, "CLAUDE.md") == []
+
+
+def test_what_a_record_already_says_is_not_added(errata, memory, project):
+    memory.save(Record("rule", "Use pnpm.", why="One lock file"))
+    file = write(project / "AGENTS.md", "## Tooling\n- use pnpm\n## Never\n- Use pnpm")
+    assert [rule["title"] for rule in added(errata, file)] == ["Never: Use pnpm"]
+
+
+def test_a_link_out_of_the_project_is_not_read(errata, project, home):
+    (project / "CLAUDE.md").symlink_to(write(home / "diary.md", "Private"))
+    ran = errata("import", "CLAUDE.md")
+    assert (ran.code, "leads out of the project" in ran.err) == (1, True)
+    assert not (project / ".errata").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [(["x.json"], "--from"), (["x.json", "--from", "excel"], "hookify"), ([".errata"], "jsonl")],
+)
+def test_a_wrong_call_gets_one_line(errata, project, arguments, remedy):
+    write(project / "x.json", "{}")
+    write(project / ".errata/rules/a.md", "A")
+    ran = errata("import", *arguments)
+    assert (ran.code, ran.err.count("\n"), remedy in ran.err) == (2, 1, True)

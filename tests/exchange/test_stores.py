@@ -1,0 +1,239 @@
+"""The tools that keep a store: feedback-memory, both self-improves, auto memory, and plain notes."""
+
+import datetime as dt
+import json
+import re
+
+import pytest
+
+from tests.conftest import git, snapshot, write
+
+SNAPSHOT = {
+    "version": 1,
+    "rules": ["No exclamation marks", "Connect with postgres://app:hunter2x9@db/x"],
+    "decisions": [
+        {
+            "rating": 0,
+            "situation": "Reply to a refund",
+            "correction": "# Hi\nWe refund.",
+            "reason": "Shorter",
+        },
+        {"rating": -1, "situation": "Name the branch", "correction": None, "reason": None},
+    ],
+}
+RULE = {
+    "id": "0b9f6a52-6c1d-4c58-9d0e-3f1a2b3c4d5e",
+    "title": "Use the logger",
+    "description": "[ARCHIVED] [ARCHIVED] No console.log",
+    "context": {"what_was_wrong": "console.log", "what_is_right": "logger.info", "why": "Levels"},
+    "metadata": {"file_paths": ["src/**"], "tags": ["logs"], "scope": "project", "project_name": "shop"},
+    "examples": [{"bad": "console.log(x)", "good": "logger.info(x)"}, {"good": "logger.warn(x)"}],
+    "statistics": {"created_at": "2026-03-04T10:00:00.000Z", "usage_count": 3},
+}
+LESSON = """---
+id: 2026-07-07-{number}
+date: 2026-07-07
+project: C:\\new\\{project}
+category: 도구 실패
+status: {status}
+related: {related}
+resolution: CLAUDE.md: see #12 in C:\\new\\shop\\notes.md
+---
+
+## 무슨 일이 있었나
+빌드 실패
+
+## 사용자가 진짜 원한 것
+A green build
+
+## 교훈
+{lesson}
+
+## 해결책 후보
+- a script
+"""
+MANGLINGS = {
+    "clean": str.encode,
+    "bom and crlf": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "blank lines first": lambda text: f"\n\n{text}".encode(),
+}
+mangled = pytest.mark.parametrize("saved", MANGLINGS.values(), ids=MANGLINGS)
+
+
+def lesson(number, text, project="shop", status="open", related=""):
+    return LESSON.format(number=number, lesson=text, project=project, status=status, related=related)
+
+
+def by_title(memory):
+    return {record.title: record for record in memory.shelf().all}
+
+
+@mangled
+def test_feedback_memory_gives_global_standing_rules_and_decisions(memory, errata, home, saved):
+    file = write(home / ".feedback-memory/snapshot.json", saved(json.dumps(SNAPSHOT, indent=1)))
+    before = snapshot(file.parent)
+    assert "secret was masked: 1" in errata("import", file.parent).out
+    records = by_title(memory)
+    assert {title: (r.always, r.decision, r.scope, r.date) for title, r in records.items()} == {
+        "No exclamation marks": (True, "", "global", None),
+        "Connect with postgres://app:[masked]@db/x": (True, "", "global", None),
+        "Reply to a refund": (False, "edit", "global", None),
+        "Name the branch": (False, "reject", "global", None),
+    }
+    assert records["Reply to a refund"].corrected_text == "# Hi\nWe refund."
+    assert all(re.fullmatch(r"[rd]-[0-9a-z]{6}", record.id) for record in records.values())
+    assert not any("hunter2" in record.file for record in records.values())
+    assert snapshot(file.parent) == before
+
+
+def test_a_bad_item_is_named_and_the_rest_goes_on(memory, errata, home):
+    bad = {"rules": [{}, "Be brief"], "decisions": [{"rating": 7, "situation": "x"}, "text"]}
+    ran = errata("import", write(home / "snapshot.json", json.dumps(bad)), "--json")
+    assert ran.code == 1
+    assert [p["message"].partition(":")[0] for p in ran.json["problems"]] == [
+        "rule 1",
+        "decision 1",
+        "decision 2",
+    ]
+    assert list(by_title(memory)) == ["Be brief"]
+
+
+@mangled
+def test_a_self_improve_rule_keeps_its_fields(memory, errata, home, project, saved):
+    write(home / f"store/rules/{RULE['id']}.json", saved(json.dumps(RULE, indent=2)))
+    write(home / f"store/vector-db/{RULE['id']}.json", json.dumps(RULE | {"id": "x", "title": "Stale"}))
+    assert errata("import", home / "store").code == 0
+    [rule] = memory.shelf().all
+    assert (rule.title, rule.text, rule.status) == ("Use the logger", "No console.log", "archived")
+    assert (rule.date, rule.paths, rule.tags, rule.why) == (
+        dt.date(2026, 3, 4),
+        ("src/**",),
+        ("logs",),
+        "Levels",
+    )
+    assert rule.good_example == "logger.info(x)\n\nlogger.warn(x)"
+    assert rule.file.startswith(str(project))
+
+
+def test_another_projects_items_stay_out_of_the_repository(memory, errata, home, project):
+    context = {
+        "id": "1",
+        "project_name": "billing",
+        "category": "service",
+        "title": "Queue",
+        "content": "SQS",
+    }
+    write(home / "store/contexts/1.json", json.dumps(context))
+    write(home / f"store/rules/{RULE['id']}.json", '{"id": "cut off')
+    ran = errata("import", home / "store")
+    assert (ran.code, "for the project billing: 1" in ran.out, "not JSON" in ran.err) == (1, True, True)
+    assert [(r.project, r.text) for r in memory.shelf().all] == [("billing", "SQS")]
+    assert not (project / ".errata").exists()
+    assert errata("import", home / "store", "--json").json["added"] == []
+
+
+def test_no_path_of_a_machine_reaches_a_header(memory, errata, home, project):
+    paths = [f"{project.as_posix()}/a.py", "C:\\work\\shop\\src\\b.py", "/Users/me/else/c.py", "/lib/**"]
+    file = write(home / "rule.json", json.dumps(RULE | {"metadata": {"file_paths": paths}}))
+    assert "`/Users/me/else/c.py` is left out" in errata("import", file).err
+    assert memory.shelf().all[0].paths == ("/a.py", "src/b.py", "/lib/**")
+
+
+@mangled
+def test_the_plugins_lessons_keep_status_links_and_project(memory, errata, project, saved):
+    store = project / ".self-improve/records"
+    write(store / "2026-07-07-001.md", saved(lesson("001", "Pin Node", status="resolved")))
+    write(store / "2026-07-07-002.md", saved(lesson("002", "Pin npm", related="2026-07-07-001, gone")))
+    write(store / "2026-07-07-003.md", saved(lesson("003", "Not ours", "blog", "rejected")))
+    write(store.parent / "reports/2026-07-08.md", "# A report")
+    assert errata("import", store.parent).code == 0
+    first, second, third = (by_title(memory)[title] for title in ("Pin Node", "Pin npm", "Not ours"))
+    assert len(memory.shelf().all) == 3
+    assert (first.status, first.category, first.date) == ("resolved", "tool-failure", dt.date(2026, 7, 7))
+    assert (first.what_happened, first.solution_candidates) == ("빌드 실패", "- a script")
+    assert first.resolution == "CLAUDE.md: see #12 in notes.md"
+    assert (second.related, second.project) == ((first.id,), "")
+    assert (third.status, third.project) == ("archived", "blog")
+
+
+def test_two_stores_may_use_one_id_and_a_repeated_lesson_is_evidence(memory, errata, home):
+    write(home / "a/records/2026-07-07-001.md", lesson("001", "Pin Node"))
+    write(home / "a/records/2026-07-07-002.md", lesson("002", "Pin Node"))
+    write(home / "b/records/2026-07-07-001.md", lesson("001", "Pin Python"))
+    errata("import", home / "a")
+    errata("import", home / "b")
+    assert sorted(r.title for r in memory.shelf().all) == ["Pin Node", "Pin Node", "Pin Python"]
+
+
+def memory_folder(home, root):
+    return home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(root)) / "memory"
+
+
+@mangled
+def test_auto_memory_gives_rules_and_context(memory, errata, home, project, saved):
+    folder = memory_folder(home, project)
+    files = {
+        "MEMORY.md": "# Memory\n- [Tests](feedback_tests.md) - no mocks\n- The API is on port 81\n",
+        "feedback_tests.md": "---\nname: tests\ndescription: Tests: no mocks\n"
+        "metadata:\n  type: feedback\n---\n"
+        "Use a real database.\n\n**Why:** Mocks hid a fault. See [[old]].\n**How to apply:** Start one.\n",
+        "user_role.md": "---\nname: Role\ntype: user\n---\nNew to Go.\n",
+        "old.md": "# Deploys\nOn Fridays.\n",
+    }
+    for name, text in files.items():
+        write(folder / name, saved(text))
+    assert errata("import", folder).code == 0
+    records = by_title(memory)
+    assert {title: (r.kind, r.project) for title, r in records.items()} == {
+        "The API is on port 81": ("rule", ""),
+        "Use a real database.": ("rule", ""),
+        "Role": ("context", "shop"),
+        "Deploys": ("context", ""),
+    }
+    rule = records["Use a real database."]
+    assert (rule.why, rule.what_is_right) == ("Mocks hid a fault. See [[old]].", "Start one.")
+    assert (rule.when, rule.related) == (("Tests: no mocks",), (records["Deploys"].id,))
+
+
+def test_auto_memory_of_another_project_is_kept_under_its_name(memory, errata, home, project):
+    other = project.with_name("shop-web")
+    other.mkdir()
+    git(other, "init", "--quiet")
+    errata("import", write(memory_folder(home, other) / "old.md", "# Deploys\nOn Fridays.\n"))
+    assert [record.project for record in memory.shelf().all] == ["shop-web"]
+
+
+@mangled
+def test_notes_become_context(memory, errata, home, saved):
+    write(
+        home / "vault/Queues.md",
+        saved("---\ntags: [aws]\ndate: 03/04/2026\n---\nSQS. See [db](sub/db.md).\n"),
+    )
+    write(home / "vault/sub/db.md", saved("# The database\nPostgres.\n\n## Backups\nNightly.\n"))
+    write(home / "vault/.trash/old.md", "Gone")
+    write(home / "vault/legacy.md", "caf\xe9".encode("cp1252"))
+    ran = errata("import", home / "vault")
+    assert ("ambiguous" in ran.err, "legacy.md:1: not imported" in ran.err) == (True, True)
+    records = by_title(memory)
+    assert records.keys() == {"Queues", "The database"}
+    assert records["The database"].text == "Postgres.\n\n## Backups\nNightly."
+    assert (records["Queues"].tags, records["Queues"].related) == (("aws",), (records["The database"].id,))
+
+
+def test_the_sources_are_listed_with_a_command_each(errata, home, project, monkeypatch):
+    monkeypatch.setenv("FEEDBACK_MEMORY_DIR", "~/elsewhere")
+    monkeypatch.setenv("DATA_DIR", str(write(home / "other-app/x.json", "{}").parent))
+    write(home / "elsewhere/snapshot.json", json.dumps(SNAPSHOT))
+    write(project / "web/AGENTS.md", "- One\n- Two\n")
+    write(project / ".cursorrules", "Be brief")
+    write(memory_folder(home, project) / "old.md", "Deploy on Fridays.")
+    found = errata("import", "--json").json
+    assert {each["format"]: each["new"] for each in found} == {
+        "feedback-memory": 4,
+        "cursor": 1,
+        "instructions": 2,
+        "auto-memory": 1,
+    }
+    assert "import web/AGENTS.md --from instructions" in errata("import").out
+    assert not (project / ".errata").exists()
