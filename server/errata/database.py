@@ -13,6 +13,9 @@ T = TypeVar("T")
 
 # Other writers hold the lock for a millisecond. One that holds it longer must not hold up a prompt.
 PATIENCE = 0.4
+_READ = "BEGIN"
+# A plain BEGIN fails at once, whatever the timeout, when it later has to become a writer.
+_WRITE = "BEGIN IMMEDIATE"
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
@@ -27,18 +30,15 @@ class Database:
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
-        self._resting_until = 0.0
+        self._resting_until = {_READ: 0.0, _WRITE: 0.0}
 
     def read(self, work: Callable[[sqlite3.Connection], T], default: T) -> T:
         """Reading creates nothing."""
-        return self._run("BEGIN", work, default) if os.path.exists(self.path) else default
+        return self._run(_READ, work, default) if os.path.exists(self.path) else default
 
     def write(self, work: Callable[[sqlite3.Connection], object]) -> bool:
         """Run `work` as one transaction, and say whether it was kept."""
-        if time.monotonic() < self._resting_until:
-            return False
-        # A plain BEGIN fails at once, whatever the timeout, when it later has to become a writer.
-        return self._run("BEGIN IMMEDIATE", lambda db: work(db) is None or True, False)
+        return self._run(_WRITE, lambda db: work(db) is None or True, False)
 
     def close(self) -> None:
         with self._lock:
@@ -48,15 +48,18 @@ class Database:
 
     def _run(self, begin: str, work: Callable[[sqlite3.Connection], T], default: T) -> T:
         with self._lock:
+            if time.monotonic() < self._resting_until[begin]:
+                return default
             for may_replace in (True, False):
                 try:
                     with self._connect() as connection:
                         connection.execute(begin)
                         return work(connection)
-                except (sqlite3.Error, OSError) as error:
+                except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
                     self.close()
-                    if not (may_replace and _code(error) in _DAMAGED and self._replace()):
-                        self._resting_until = time.monotonic() + 5 * PATIENCE
+                    if not (may_replace and _is_damage(error) and self._replace()):
+                        # One answer asks many times, and must wait only once.
+                        self._resting_until |= dict.fromkeys((begin, _WRITE), time.monotonic() + 5 * PATIENCE)
                         # The index is several files, which fail together and deserve one notice.
                         place = self.path if self._precious else f"The index in {self.path.parent}"
                         self._warn(f"{place} cannot be used ({error}); going on without it.")
@@ -87,9 +90,12 @@ class Database:
                 time.sleep(0.01)
 
     def _replace(self) -> bool:
-        aside = f"{self.path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
+        if _inode(self.path) != self._inode:
+            # Another process met the damage first, and what is there now is its fresh start.
+            return True
+        aside = f"{self.path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}-{self._inode}"
         try:
-            for suffix in ("", "-wal", "-shm"):
+            for suffix in ("-wal", "-shm", ""):
                 with contextlib.suppress(FileNotFoundError):
                     if self._precious:
                         os.replace(f"{self.path}{suffix}", f"{aside}{suffix}")
@@ -102,6 +108,13 @@ class Database:
         else:
             self._warn("The index was damaged and is rebuilt from the files.")
         return True
+
+
+def _is_damage(error: Exception) -> bool:
+    # Text that is no longer UTF-8 is noticed by Python, and so has no code.
+    return (
+        _code(error) in _DAMAGED or isinstance(error, UnicodeDecodeError) or "decode to UTF-8" in str(error)
+    )
 
 
 def _code(error: Exception) -> int:

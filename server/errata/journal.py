@@ -48,6 +48,8 @@ CREATE TABLE IF NOT EXISTS sessions (
     session TEXT, key TEXT, value TEXT, time REAL, PRIMARY KEY (session, key)
 ) WITHOUT ROWID;
 """
+# Columns are always named, since a later version may have added some.
+_ADD_EVENT = "INSERT INTO events (time, owner, record, type, detail) VALUES (?, ?, ?, ?, ?)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,15 +92,13 @@ class Journal:
 
         def insert(db: sqlite3.Connection) -> None:
             db.executemany(
-                "INSERT INTO tallies VALUES (?, ?, ?, 1, ?, ?)"
+                "INSERT INTO tallies (owner, record, type, count, first, last) VALUES (?, ?, ?, 1, ?, ?)"
                 " ON CONFLICT DO UPDATE SET count = count + 1, last = excluded.last",
                 [(*row, now) for row in rows],
             )
             if type not in _COUNTED_ONLY:
                 text = _excerpt(detail)
-                db.executemany(
-                    "INSERT INTO events VALUES (?, ?, ?, ?, ?)", [(now, *r[:3], text) for r in rows]
-                )
+                db.executemany(_ADD_EVENT, [(now, *r[:3], text) for r in rows])
 
         if rows:
             self._database.write(insert)
@@ -106,7 +106,7 @@ class Journal:
     def mark(self, type: Type, detail: str = "") -> None:
         """Note something that happened to the project, and to no record."""
         row = (time.time(), self._owner, "", type, _excerpt(detail))
-        self._database.write(lambda db: db.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?)", row))
+        self._database.write(lambda db: db.execute(_ADD_EVENT, row))
 
     def last(self, type: Type) -> float:
         return max((event.time for event in self.events(type)), default=0.0)
@@ -145,7 +145,7 @@ class Journal:
         rows = [(session, key, json.dumps(value), now) for key, value in self._unsaved[session].items()]
 
         def replace(db: sqlite3.Connection) -> None:
-            db.executemany("REPLACE INTO sessions VALUES (?, ?, ?, ?)", rows)
+            db.executemany("REPLACE INTO sessions (session, key, value, time) VALUES (?, ?, ?, ?)", rows)
             db.execute("DELETE FROM sessions WHERE session = ? AND value = 'null'", [session])
 
         if self._database.write(replace):

@@ -4,12 +4,15 @@ import codecs
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from errata.errors import ErrataError
 from errata.records.header import key_of
 
 MAX_FILE = 1024 * 1024
 MAX_HEADER = 64 * 1024
+MAX_LINES = 10_000
+MAX_MARKERS = 20_000
 
 CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 
@@ -23,6 +26,7 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
 )
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_MARKERS = re.compile(r"(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)])(?![^ \t])))*+")
 _FENCE = re.compile(r"(?:-{3,}|—-{0,2})\s*")
 
 
@@ -80,15 +84,31 @@ def split(data: bytes, known: Collection[str]) -> Document:
     if len(data) > MAX_FILE:
         raise Unreadable(1, "the file is larger than 1 MB; shorten or split it")
     mark, encoding, text = decode(data)
-    raw = tuple(_LINE.findall(text))
+    raw = tuple(line[0] for line in islice(_LINE.finditer(text), MAX_LINES + 1))
+    if len(raw) > MAX_LINES:
+        raise Unreadable(1, f"the file has more than {MAX_LINES:,} lines; shorten or split it")
     lines = tuple(line.rstrip("\r\n") for line in raw)
     for number, line in enumerate(lines, 1):
         if CONFLICT_MARKER.match(line):
             raise Unreadable(number, "conflict marker; finish the merge, or indent it if it is an example")
+    _refuse_endless_nesting(lines)
     header = _find_header(lines, known)
     if header and sum(len(raw[index]) for index in header) > MAX_HEADER:
         raise Unreadable(header.start, "the header is larger than 64 KB; move long text below it")
     return Document(mark, encoding, raw, lines, header)
+
+
+def _refuse_endless_nesting(lines: tuple[str, ...]) -> None:
+    """Markdown is parsed at a cost for each list or quotation, and a few KB can hold seconds of them."""
+    cost, depth, quotations = 0.0, 0, 0
+    for number, line in enumerate(lines, 1):
+        markers = found[0] if (found := _MARKERS.match(line)) else ""
+        above, depth = depth, markers.count(">")
+        # Each quotation that opens is followed down to the next blank line, at a fifth of that cost a line.
+        quotations = quotations + max(depth - above, 0) if line.strip() else 0
+        cost += len(markers.replace(">", " ").split()) + quotations / 5
+        if cost > MAX_MARKERS:
+            raise Unreadable(number, "too many nested lists and quotations; flatten or split the file")
 
 
 def _find_header(lines: tuple[str, ...], known: Collection[str]) -> range | None:

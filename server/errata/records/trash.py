@@ -5,6 +5,7 @@ import datetime as dt
 import hashlib
 import json
 import time
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,7 +41,16 @@ class Trash:
     def __init__(self, project: Project) -> None:
         self._project = project
 
-    def keep(self, record: Record, data: bytes, reason: str) -> None:
+    @contextlib.contextmanager
+    def keeping(self, versions: Iterable[tuple[Record, bytes]], reason: str) -> Iterator[None]:
+        """Around the change that takes these versions away. One that fails leaves none of them here."""
+        with contextlib.ExitStack() as on_failure:
+            for record, data in versions:
+                on_failure.callback(_drop, self.keep(record, data, reason))
+            yield
+            on_failure.pop_all()
+
+    def keep(self, record: Record, data: bytes, reason: str) -> Path:
         file = Path(record.file)
         folder = max((f for f in self._project.folders if file.is_relative_to(f)), key=lambda f: len(f.parts))
         now = time.time_ns()
@@ -54,8 +64,13 @@ class Trash:
         # On Windows the clock stands still for milliseconds, and the names are the order.
         while (stem := self._bin(folder) / str(now)).with_suffix(".md").exists():
             now += 1
-        write_atomically(stem.with_suffix(".md"), data)
-        write_atomically(stem.with_suffix(".json"), json.dumps(note, indent=1).encode())
+        write_atomically(copy := stem.with_suffix(".md"), data)
+        try:
+            write_atomically(stem.with_suffix(".json"), json.dumps(note, indent=1).encode())
+        except OSError:
+            _drop(copy)
+            raise
+        return copy
 
     def contents(self) -> list[Trashed]:
         """Newest first."""
@@ -97,8 +112,7 @@ class Trash:
 
     def release(self, trashed: Trashed) -> None:
         """Drop a version that is back in its place."""
-        trashed.copy.with_suffix(".json").unlink(missing_ok=True)
-        trashed.copy.unlink(missing_ok=True)
+        _drop(trashed.copy)
 
     def _bin(self, folder: Path) -> Path:
         project = self._project
@@ -106,3 +120,8 @@ class Trash:
         owner = project.repository if folder == project.folder and project.holds_its_records else folder
         name = hashlib.sha256(bytes(owner or folder)).hexdigest()[:16]
         return project.settings.state / "trash" / name
+
+
+def _drop(copy: Path) -> None:
+    copy.with_suffix(".json").unlink(missing_ok=True)
+    copy.unlink(missing_ok=True)

@@ -5,8 +5,10 @@ import hashlib
 import json
 import os
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import cache as once
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from errata.records.record import Problem, Record
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS cache (key BLOB PRIMARY KEY, value BLOB NOT NULL);"
 _KEYS_A_QUERY = 500
+_VECTOR_FORMAT = b"sealed float32"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,17 +43,20 @@ class Cache:
             found: dict[bytes, bytes] = {}
             for start in range(0, len(keys), _KEYS_A_QUERY):
                 some = keys[start : start + _KEYS_A_QUERY]
-                found.update(
-                    db.execute(f"SELECT * FROM cache WHERE key IN ({','.join('?' * len(some))})", some)
-                )
+                marks = ",".join("?" * len(some))
+                query = f"SELECT key, CAST(value AS BLOB) FROM cache WHERE key IN ({marks})"
+                for key, sealed in db.execute(query, some):
+                    if sealed and sealed[-4:] == _seal(key, value := sealed[:-4]):
+                        found[key] = value
             return found
 
         return self._database.read(select, {})
 
     def put(self, values: Mapping[bytes, bytes]) -> None:
         if values:
+            rows = [(key, value + _seal(key, value)) for key, value in values.items()]
             self._database.write(
-                lambda db: db.executemany("REPLACE INTO cache VALUES (?, ?)", values.items())
+                lambda db: db.executemany("REPLACE INTO cache (key, value) VALUES (?, ?)", rows)
             )
 
     def clear(self) -> None:
@@ -62,14 +68,13 @@ class Cache:
 
 def file_cache(project: Project, warn: Callable[[str], None]) -> Cache:
     """Named after the reader's own code, so that two versions of Errata never undo each other's work."""
-    reader = [path.read_bytes() for path in sorted(Path(records.__file__).parent.glob("*.py"))]
-    name = _digest([*reader, *map(bytes, project.folders), bytes(project.holds_its_records)])
+    name = _digest([_reader_version(), *map(bytes, project.folders), bytes(project.holds_its_records)])
     return Cache(project.settings.cache / f"files-{name}.db", warn)
 
 
 def vector_cache(project: Project, warn: Callable[[str], None]) -> Cache:
     """Worktrees share one, so a new worktree embeds nothing."""
-    name = _digest([bytes(project.repository or project.folder)])
+    name = _digest([_VECTOR_FORMAT, bytes(project.repository or project.folder)])
     return Cache(project.settings.cache / f"vectors-{name}.db", warn)
 
 
@@ -117,6 +122,19 @@ def from_json(data: Mapping[str, Any]) -> Record:
 
 def _frozen(data: Mapping[str, Any]) -> dict[str, Any]:
     return {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
+
+
+@once
+def _reader_version() -> bytes:
+    """Taken once: after an upgrade in place, the files are no longer the code that is running."""
+    here = Path(__file__)
+    code = (*sorted(Path(records.__file__).parent.glob("*.py")), here, here.with_name("catalog.py"))
+    return _digest(path.read_bytes() for path in code).encode()
+
+
+def _seal(key: bytes, value: bytes) -> bytes:
+    """SQLite does not notice damage inside a value."""
+    return zlib.crc32(value, zlib.crc32(key)).to_bytes(4)
 
 
 def _digest(parts: Iterable[bytes]) -> str:

@@ -1,6 +1,7 @@
 """Keeps up with the files: each look finds what changed, and only that is read again."""
 
 import os
+import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 WATCH_ABOVE = 3000
 _TRUST_SECONDS = 60
 _CACHED_A_STEP = 1000
+_BINDING = re.compile(rb"(?i)(?:checks?|always|supersedes)['\" ]*:")
+_PEEK = 4096
 
 
 class Catalog:
@@ -38,6 +41,7 @@ class Catalog:
         self._unsettled = self._must_scan = False
         self._changed: list[str] = []
         self._uncached: list[str] = []
+        self._urgent: set[str] = set()
         self._shelf: Shelf | None = None
 
     @property
@@ -56,6 +60,10 @@ class Catalog:
     def is_overdue(self) -> bool:
         """Whether it is time to scan anyway, in case the watcher has missed something."""
         return self._watcher is not None and time.monotonic() > self._scanned + _TRUST_SECONDS
+
+    def is_urgent(self) -> bool:
+        """Whether a rule that is enforced or standing may still be unread."""
+        return bool(self._changed) or (bool(self._uncached) and self._uncached[-1] in self._urgent)
 
     def distrust(self) -> None:
         """The next look scans, whatever the watcher says: its events come late."""
@@ -81,6 +89,7 @@ class Catalog:
         if listing.problems != self._listing.problems:
             self._shelf = None
         self._listing, self._unsettled, self._uncached = listing, False, []
+        self._urgent.clear()
         self._changed = [
             file
             for file, stamp in listing.stamps.items()
@@ -110,10 +119,18 @@ class Catalog:
         del self._changed[-_CACHED_A_STEP:]
         cached = load_readings(self.cache, {file: self._listing.stamps[file] for file in files})
         self._accept(cached)
-        self._uncached += (file for file in files if file not in cached)
+        uncached = [file for file in files if file not in cached]
+        self._uncached += uncached
+        self._urgent.update(file for file in uncached if self._is_rule(file) and _seems_binding(file))
         if not self._changed:
-            # Rules are taken first: while a large store is read, its checks already hold.
-            self._uncached.sort(key=lambda file: folders.kind_of(file, self._folder_of(file)) == "rule")
+            self._uncached.sort(key=self._precedence)
+
+    def _precedence(self, file: str) -> tuple[bool, bool, int]:
+        """While a large store is read its checks already hold, and a large file keeps no other waiting."""
+        return file in self._urgent, self._is_rule(file), -self._listing.stamps[file][2]
+
+    def _is_rule(self, file: str) -> bool:
+        return folders.kind_of(file, self._folder_of(file)) == "rule"
 
     def _take_from_disk(self) -> None:
         stop, fresh = time.monotonic() + SLICE, {}
@@ -151,6 +168,15 @@ class Catalog:
     def _folder_of(self, file: str) -> Path:
         inside = (folder for folder in self._project.folders if file.startswith(f"{folder}{os.sep}"))
         return max(inside, key=lambda folder: len(str(folder)))
+
+
+def _seems_binding(file: str) -> bool:
+    """A guess, far cheaper than parsing, which decides only the order of reading."""
+    try:
+        with open(file, "rb") as stream:
+            return bool(_BINDING.search(stream.read(_PEEK).replace(b"\0", b"")))
+    except OSError:
+        return False
 
 
 def _is_settled(stamp: Stamp, now: int) -> bool:
