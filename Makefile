@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 
-.PHONY: bench train demo test lint format docs pins
+.PHONY: mcpb bench train demo test lint format docs pins
 
 demo: $(READY)
 	@$(BIN)/errata demo
@@ -27,6 +27,10 @@ docs: $(READY)
 # MODEL=... measures any model; STATIC=... adds a model2vec one; ARGS=--help lists the rest.
 bench: $(READY)
 	@$(BIN)/python -m benchmarks --model "$(MODEL)" --static "$(STATIC)" $(ARGS)
+
+# The one-click bundle for Claude Desktop, in dist/.
+mcpb: $(READY)
+	@$(BIN)/python mcpb/build.py
 
 # Remakes the feedback detector's weights from its examples.
 train: $(READY)

@@ -13,6 +13,7 @@ class Environment:
     plugin: Path
     data: Path
     folder: Path
+    extras: tuple[str, ...] = ()
 
     @property
     def python(self) -> Path:
@@ -39,8 +40,21 @@ class Environment:
 
 def locate(plugin: Path, data: Path) -> Environment:
     """The environment for the pins and the code that the plugin's folder holds now."""
-    digest = hashlib.sha256()
-    for path in [plugin / "pyproject.toml", plugin / "constraints.txt", *sorted(plugin.glob("server/**/*"))]:
+    extras = _extras()
+    digest = hashlib.sha256(",".join(extras).encode())
+    packaged = sorted([*plugin.glob("server/**/*"), *plugin.glob("skills/**/*")])
+    for path in [plugin / "pyproject.toml", plugin / "constraints.txt", *packaged]:
         if path.is_file() and "__pycache__" not in path.parts:
             digest.update(path.relative_to(plugin).as_posix().encode() + b"\0" + path.read_bytes() + b"\0")
-    return Environment(plugin, data, data / "envs" / digest.hexdigest()[:12])
+    return Environment(plugin, data, data / "envs" / digest.hexdigest()[:12], extras)
+
+
+def _extras() -> tuple[str, ...]:
+    """Those that the user's settings call for; by default, none."""
+    library = os.environ.get("ERRATA_LIBRARY", "").strip().lower()
+    wanted = {
+        "openai": "openai:" in os.environ.get("ERRATA_MODEL", ""),
+        "postgres": library.startswith("postgres"),
+        "qdrant": library == "qdrant",
+    }
+    return tuple(extra for extra, is_wanted in wanted.items() if is_wanted)

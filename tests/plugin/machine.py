@@ -12,11 +12,16 @@ from platformdirs import user_cache_path
 from uv import find_uv_bin
 
 CHECKOUT = Path(__file__).parents[2]
-CLIENT_VERSION = "2.1.358"
 UV = find_uv_bin()
 
 _REAL = dict(os.environ)
-_CLIENT = user_cache_path("errata-tests") / f"claude-code-{CLIENT_VERSION}"
+_CACHE = user_cache_path("errata-tests")
+_NPM_PACKAGES = {
+    "claude": ("@anthropic-ai/claude-code", "2.1.358"),
+    "codex": ("@openai/codex", "0.177.3"),
+    "mcpb": ("@anthropic-ai/mcpb", "2.1.2"),
+    "mcp-inspector-cli": ("@modelcontextprotocol/inspector-cli", "1.0.5"),
+}
 _NETWORK = ("SSL_", "UV_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
 
 
@@ -55,7 +60,7 @@ def pip_env(home):
     return {
         **user_env(home),
         **{name: value for name, value in _REAL.items() if name.startswith("PIP_")},
-        "PIP_CACHE_DIR": str(_CLIENT.parent / "pip"),
+        "PIP_CACHE_DIR": str(_CACHE / "pip"),
         "PIP_CONSTRAINT": (CHECKOUT / "constraints.txt").as_uri(),
         "PIP_NO_COMPILE": "0",  # pip reads this one backwards.
     }
@@ -73,23 +78,31 @@ def copy_checkout(target):
     return target
 
 
-def pinned_client():
-    """The path of the pinned Claude Code, which the first caller installs."""
+def node_env(home):
+    """For the programs from npm that are scripts."""
+    env = user_env(home)
+    if not (home / "bin/node").exists():
+        (home / "bin/node").symlink_to(shutil.which("node"))
+    return env
+
+
+def pinned(program):
+    """The path of a program from npm, in its pinned version, which the first caller installs."""
+    package, version = _NPM_PACKAGES[program]
     if shutil.which("npm") is None:
         stop = pytest.fail if _REAL.get("CI") else pytest.skip
-        stop("The tests with the real Claude Code need Node.js and npm.")
-    _CLIENT.mkdir(parents=True, exist_ok=True)
-    executable = _CLIENT / "node_modules/.bin/claude"
-    with FileLock(_CLIENT / "lock"):
-        if not (_CLIENT / "ready").exists():
-            run(
-                "npm",
-                "install",
-                "--prefix",
-                _CLIENT,
-                f"@anthropic-ai/claude-code@{CLIENT_VERSION}",
-                env=_REAL,
-            )
-            assert CLIENT_VERSION in run(executable, "--version", env=user_env(_CLIENT / "home"))
-            (_CLIENT / "ready").touch()
+        stop(f"The tests with {package} need Node.js and npm.")
+    folder = _CACHE / f"{package.partition('/')[2]}-{version}"
+    folder.mkdir(parents=True, exist_ok=True)
+    executable = folder / "node_modules/.bin" / program
+    with FileLock(folder / "lock"):
+        if not (folder / "ready").exists():
+            run("npm", "install", "--no-audit", "--prefix", folder, f"{package}@{version}", env=_REAL)
+            # npm says nothing when it could not fetch this platform's binary.
+            run(executable, "--help", env=node_env(folder / "home"))
+            (folder / "ready").touch()
     return executable
+
+
+def pinned_client():
+    return pinned("claude")

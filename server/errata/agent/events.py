@@ -25,6 +25,8 @@ class Event:
     is_interrupt: bool = False
     last_assistant_message: str = ""
     stop_hook_active: bool = False
+    client: str = ""
+    """Set by the hooks that we write for a client other than Claude Code."""
 
     @classmethod
     def parse(cls, raw: Mapping[str, Any]) -> "Event":
@@ -42,6 +44,10 @@ class Event:
     def through_plugin(self) -> bool:
         """Without the plugin, the user has no slash commands."""
         return self.tool_name.startswith("mcp__plugin_")
+
+    @property
+    def from_codex(self) -> bool:
+        return self.client == "codex"
 
     @property
     def file(self) -> str:

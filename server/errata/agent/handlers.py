@@ -19,6 +19,11 @@ from errata.records.record import Problem
 from errata.session import briefing, moments
 from errata.session.conversation import Conversation, Delivery
 
+_CANNOT_ASK = (
+    "That is for the user to decide, so it was blocked. Ask them: they can do it themselves, or lift a check"
+    " by typing `errata:allow ID`."
+)
+_DELEGATED = "delegated"
 _MOST_FILES = 20
 # At one briefing; a larger store is taken in over several.
 _MOST_WATCHED = 2000
@@ -39,7 +44,25 @@ class Handler:
         is_batch = self._event.hook_event_name == "PostToolBatch"
         with contextlib.nullcontext() if is_batch else self._memory.one_look():
             self._dispatch()
+        if self._event.from_codex:
+            self._suit_codex()
         return self._reply
+
+    def _suit_codex(self) -> None:
+        """Codex lacks our slash commands, and takes any decision but a denial for a failed hook."""
+        reply, conversation = self._reply, self._conversation
+        if reply.permission == "ask":
+            reply.permission, reply.reason = "deny", f"{reply.reason}. {_CANNOT_ASK}"
+        elif reply.permission == "allow":
+            reply.permission = None
+        report = f"`{self._memory.settings.command} report`"
+        reply.notices = [
+            notice.replace("/errata:allow", "errata:allow").replace("/errata:report", report)
+            for notice in reply.notices
+        ]
+        # It hands a subagent its task as a prompt, which must not pass for the user's words.
+        if self._event.hook_event_name == "SubagentStart":
+            conversation.set(conversation.own(_DELEGATED), True)
 
     def _dispatch(self) -> None:
         match self._event.hook_event_name:
@@ -65,11 +88,14 @@ class Handler:
     def _prompt(self) -> None:
         conversation = self._conversation
         conversation.next_turn()
-        command, request = slash_command(typed(self._event.prompt))
-        if command in ("errata:allow", "allow"):
+        text, is_users = typed(self._event.prompt), not conversation.get(conversation.own(_DELEGATED))
+        if self._event.from_codex and text.startswith("errata:allow"):
+            text = f"/{text}"
+        command, request = slash_command(text)
+        if command in ("errata:allow", "allow") and is_users:
             self._enforcement.allow(request.replace(",", " ").split())
         self._enforcement.at_prompt()
-        if request and not command:
+        if request and not command and is_users:
             self._listen(request)
         if not conversation.is_briefed:
             self._brief()

@@ -17,7 +17,8 @@ COMMANDS = {
     "Records": ("add", "list", "show", "edit", "recall", "forget", "restore", "resolve"),
     "Checks": ("check",),
     "Insight": ("scan", "stats", "report", "dashboard", "prune"),
-    "Setup": ("demo", "doctor", "index", "serve", "hook"),
+    "Exchange": ("import", "export", "publish"),
+    "Setup": ("demo", "install", "doctor", "index", "serve", "hook"),
 }
 WRONG_CALL = 2
 

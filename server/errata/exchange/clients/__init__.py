@@ -1,0 +1,1 @@
+"""Adds the server to the settings of clients other than Claude Code."""
