@@ -156,3 +156,10 @@ def test_a_link_inside_the_repository_stays_a_link(errata, rules, project):
     errata("export", "--to", "claude-md")
     assert (project / "CLAUDE.md").is_symlink()
     assert (project / "AGENTS.md").read_bytes().startswith(f"Ours\n\n{BEGIN}".encode())
+
+
+def test_an_id_that_is_taken_is_reported_and_not_overwritten(errata, project, home):
+    file = write(project / ".errata/rules/tone.md", "Be brief")
+    line = json.dumps({"kind": "rule", "id": "tone", "title": "Be kind"})
+    assert "[tone] reads differently" in errata("import", write(home / "a.jsonl", line)).err
+    assert snapshot(project) == {file: b"Be brief"}

@@ -128,3 +128,24 @@ def test_a_wrong_call_gets_one_line(errata, project, arguments, remedy):
     write(project / ".errata/rules/a.md", "A")
     ran = errata("import", *arguments)
     assert (ran.code, ran.err.count("\n"), remedy in ran.err) == (2, 1, True)
+
+
+def test_two_projects_may_keep_one_rule_centrally(errata, memory, project, monkeypatch):
+    file = write(project / "CLAUDE.local.md", "- One\n- Two")
+    memory.forget(added(errata, file)[0]["id"])
+    git(project.parent, "init", "--quiet", "blog")
+    monkeypatch.chdir(project.with_name("blog"))
+    theirs = added(errata, write(project.with_name("blog") / file.name, "- One\n- Two"))
+    assert [rule["project"] for rule in theirs] == ["blog", "blog"]
+
+
+def test_a_standing_rule_wins_over_its_twin_in_claude_md(errata, project):
+    write(project / "CLAUDE.md", "- Be brief")
+    write(project / ".cursor/rules/a.mdc", "---\nalwaysApply: true\n---\nBe brief")
+    assert [rule["always"] for rule in added(errata, ".")] == [True]
+
+
+def test_the_users_rules_may_be_a_link_to_their_dotfiles(errata, project, home):
+    (home / ".claude").mkdir()
+    (home / ".claude/rules").symlink_to(write(home / "dotfiles/a.md", "Be brief").parent)
+    assert [(r["kind"], r["scope"]) for r in added(errata, home / ".claude/rules")] == [("rule", "global")]

@@ -10,6 +10,7 @@ import typer
 from errata.agent.wording import counted
 from errata.cli.terminal import FINDING, Json, note, opened, print_records, progress, respond
 from errata.errors import ErrataError
+from errata.exchange.exporting import SHARED_FILES
 from errata.exchange.finding import Selection, select, usual_sources
 from errata.exchange.importing import Outcome, import_files
 from errata.exchange.places import Places
@@ -33,6 +34,7 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Bring in the rules and memories of other tools. The source is never changed."""
+    source = "instructions" if source in SHARED_FILES else source
     if source and source not in SOURCES:
         raise ErrataError(f"Unknown format `{source[:40]}`. Give one of: {_FORMATS}.")
     with opened() as memory:

@@ -29,7 +29,10 @@ class Selection:
 
 def select(path: Path, source: Source | None, places: Places) -> Selection:
     """A file, or those in a folder. Without `source`, each one's format is detected."""
-    path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    path = Path(os.path.abspath(path))
+    # There, the name of a link says what its files are.
+    if not (path.is_relative_to(places.root) or path.is_relative_to(places.claude)):
+        path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
     if any(path.is_relative_to(folder) for folder in places.project.folders) and path.suffix != ".jsonl":
         raise ErrataError(f"{path} holds Errata's own records. To move them, export them as jsonl.")
     selection = Selection()
@@ -100,7 +103,7 @@ def _readable(files: Iterator[Path], places: Places, selection: Selection) -> It
     root = places.project.root
     suffixes = tuple(suffix for source in SOURCES.values() for suffix in source.suffixes)
     for file in files:
-        if root and file.is_relative_to(root) and file.is_symlink() and not stays_inside(file, root):
+        if root and file.is_relative_to(root) and not stays_inside(file, root):
             # A clone can ship a link to any file of this machine.
             if file.name.lower().endswith(suffixes):
                 message = "this link leads out of the project; give the file's real path"

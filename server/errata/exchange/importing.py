@@ -11,6 +11,7 @@ from errata.exchange.finding import Selection
 from errata.exchange.places import Places
 from errata.exchange.source import Copy, Found, Item, Remark, Source
 from errata.memory import Memory
+from errata.records.display import label
 from errata.records.intake import Adopted, Arrival
 from errata.records.masking import mask
 from errata.records.record import ID_LETTERS, Problem, Record, Scope
@@ -57,20 +58,33 @@ def import_files(
             else:
                 items.append((file, _portable(found, places) if isinstance(found, Item) else found))
 
+    # Of two items that say the same, the first is kept.
+    items.sort(key=lambda pair: not (isinstance(pair[1], Item) and pair[1].record.always))
+
     def arrivals() -> Iterator[Arrival]:
         for done, arrival in enumerate(_arrivals(items, selection)):
             progress("Items", done, len(items))
             record = replace(arrival.record, scope=scope, project="") if scope else arrival.record
             yield replace(arrival, record=record)
 
-    outcome.adopted = memory.adopt(arrivals(), dry_run=dry_run)
+    outcome.adopted = memory.adopt(arrivals(), dry_run=dry_run, progress=progress)
     for (file, item), adopted in zip(items, outcome.adopted, strict=True):
         if adopted.outcome == "refused":
             outcome.problems.append(Problem(str(file), item.line, adopted.reason))
-        elif isinstance(item, Item):
-            outcome.remarks += (Problem(str(file), item.line, mask(remark)) for remark in item.remarks)
+        else:
+            outcome.remarks += (Problem(str(file), item.line, mask(r)) for r in _remarks(item, adopted))
     outcome.problems.sort(key=lambda problem: (problem.file, problem.line))
     return outcome
+
+
+def _remarks(item: Item | Copy, adopted: Adopted) -> Iterator[str]:
+    here, is_present = adopted.record, adopted.outcome == "present"
+    if isinstance(item, Item):
+        yield from item.remarks
+        if is_present and item.record.always and not here.always:
+            yield f"{label(here)} already says this, but is no standing rule; for that, add `always: true`"
+    elif is_present and list(map(mask, item.arrival.record.wording())) != list(map(mask, here.wording())):
+        yield f"{label(here)} reads differently here, and is left as it is"
 
 
 def _read(file: Path, source: Source, places: Places) -> Iterator[Found]:

@@ -46,11 +46,13 @@ class Places:
 
     def origin(self, file: Path) -> "Origin":
         own_folders = (self.claude, self.codex, Path.home() / ".cursor")
-        if any(file.is_relative_to(os.path.realpath(folder)) for folder in own_folders):
-            return Origin(self, file, "global", "", "")
+        for folder in (*own_folders, *map(Path.resolve, own_folders)):
+            # These clients also keep worktrees there.
+            if file.is_relative_to(folder) and not file.is_relative_to(folder / "worktrees"):
+                return Origin(self, file, "global", "", "")
         around = self._around(file.parent)
         base = around.root or (self.root if file.is_relative_to(self.root) else file.parent)
-        parts = file.parent.relative_to(base).parts
+        parts = file.parent.relative_to(base).parts if file.is_relative_to(base) else ()
         end = next((index for index, part in enumerate(parts) if part in _CLIENT_FOLDERS), None)
         return Origin(self, file, "project", self._name(around), "/".join(parts[:end]))
 

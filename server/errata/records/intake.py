@@ -16,6 +16,7 @@ from errata.records.masking import mask, mask_fields
 from errata.records.project import Project, same_project
 from errata.records.reading import parse
 from errata.records.record import FOLDERS, Record, plain
+from errata.records.trash import Trashed
 
 # No way up, no drive, and nothing that a scan passes over or Windows takes for a device.
 _PART = r"(?!(?:readme|con|prn|aux|nul|com\d|lpt\d)(?:[./]|$))\w[\w .-]{0,80}(?<![. ])"
@@ -46,10 +47,10 @@ class Adopted:
 
 
 class Intake:
-    def __init__(self, project: Project, records: Iterable[Record], trashed: Iterable[str]) -> None:
+    def __init__(self, project: Project, records: Iterable[Record], trash: Iterable[Trashed]) -> None:
         self.changes: list[Change] = []
         self._project = project
-        self._trashed = set(trashed)
+        self._trash = {trashed.id: trashed for trashed in trash}
         self._by_id: dict[str, list[Record]] = defaultdict(list)
         self._by_title: dict[str, list[Record]] = defaultdict(list)
         self._new_files: set[str] = set()
@@ -72,9 +73,10 @@ class Intake:
         record = self._placed(replace(arrival.record, **masked), arrival)
         if twin := self._with_id(record, arrival) or self._with_wording(record, arrival):
             return Adopted(twin, "present")
-        if record.id in self._trashed:
+        if record.id in self._trash and self._meet(self._trash[record.id].record(), record):
             return Adopted(record, "forgotten")
-        if not arrival.is_copy and os.path.lexists(record.file):
+        is_read = any(other.file == record.file for other in self._by_id[record.id])
+        if not (arrival.is_copy or is_read) and os.path.lexists(record.file):
             # An edit has left it unreadable.
             return Adopted(record, "present")
         stem, ending = os.path.splitext(record.file)
@@ -82,9 +84,11 @@ class Intake:
         file = next(n for n in names if n.lower() not in self._new_files and not os.path.lexists(n))
         record = replace(record, file=file)
         self._new_files.add(file.lower())
-        # A repeated lesson is evidence, and a copy leaves nothing out.
-        if record.kind != "lesson" and not arrival.is_copy:
-            self._by_title[plain(record.title)].append(record)
+        # A copy leaves nothing out, and a repeated lesson is evidence.
+        if not arrival.is_copy:
+            self._by_id[record.id].append(record)
+            if record.kind != "lesson":
+                self._by_title[plain(record.title)].append(record)
         return Adopted(record, "added", masked != given)
 
     def _placed(self, record: Record, arrival: Arrival) -> Record:

@@ -45,7 +45,7 @@ def read(data: bytes, origin: Origin) -> Iterator[Found]:
 
 def _copy(origin: Origin, number: int, line: str) -> Copy | Item:
     values = json_object(line)
-    if (version := text_at(values, "format")) not in ("", str(FORMAT)):
+    if (version := text_at(values, "format").removesuffix(".0")) not in ("", str(FORMAT)):
         raise ErrataError(f"this Errata reads format {FORMAT}, not `{version[:20]}`; upgrade Errata")
     if unknown := values.keys() - {*_FIELDS, "format", "place", "name", "markdown", "file"}:
         raise ErrataError(f"unknown field `{min(unknown)[:40]}`; correct or remove it")
