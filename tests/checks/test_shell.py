@@ -122,3 +122,8 @@ def test_a_chain_longer_than_the_stack_is_read_to_its_end():
 def test_a_script_that_nests_without_end_is_given_up():
     with pytest.raises(OverBudget):
         texts("eval " * 50 + "npm i")
+
+
+def test_substitutions_that_double_the_work_at_each_level_are_given_up():
+    with pytest.raises(OverBudget):
+        list(shell.commands('sh -c "$(' * 40 + "ls" + ')"' * 40, Budget(0.2)))

@@ -42,7 +42,7 @@ def by_call(memory: Memory, call: Call) -> list[Record]:
             touched += _by_errata(memory, found[1], found[2])
         for target, with_contents in _targets(command):
             # Most paths are ruled out by one comparison.
-            if (path := call.locate(target, command.folder)) and (start := re.split(r"[*?[{]", path)[0]):
+            if (path := call.locate(target, command)) and (start := re.split(r"[*?[{]", path)[0]):
                 touched += (
                     rule
                     for file, rule in files.items()

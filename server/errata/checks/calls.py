@@ -3,18 +3,23 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
-from errata.checks import shell
+from errata.checks import patches, shell, wrappers, writers
 from errata.checks.budget import Budget, OverBudget
-from errata.checks.changes import Change, text_at
+from errata.checks.changes import MAX_TEXT, Change, text_at
 from errata.checks.judge import Action, Subject
-from errata.checks.shell import Command, Output
+from errata.checks.places import entered
+from errata.checks.shell import Command
 from errata.records.project import Project
 
 SHELL_TOOLS = ("Bash", "PowerShell")
+_ROOT = re.compile(r"\$\(\s*git rev-parse --show-toplevel\s*\)|\$\{?CLAUDE_PROJECT_DIR\b\}?")
 _READERS = ("cat", "head", "tail", "less", "more", "bat", "nl", "sed")
 
 
@@ -28,40 +33,49 @@ class Call:
     reads: list[str] = field(default_factory=list)
     is_cut_short: bool = False
 
-    def locate(self, file: str, folder: str = "") -> str | None:
-        """The real path; None if only the running shell could tell."""
-        base = os.path.join(self.cwd, folder)
-        file = os.path.expanduser(re.sub(r"^\$(?:HOME|\{HOME\})(?=/)", "~", file))
-        path = os.path.join(base, re.sub(r"^\$(?:PWD|\{PWD\}|\(pwd\))(?=/)", ".", file))
+    def locate(self, file: str, command: Command) -> str | None:
+        """The real path of a file that the command names; None if only the running shell could tell."""
+        if "\0" in file:
+            return None
+        path = os.path.join(self.cwd, entered(command.folder, file, command.variables))
+        if below_root := _ROOT.split(path)[1:]:
+            folders = (Path(self.cwd), *Path(self.cwd).parents)
+            path = f"{next((f for f in folders if os.path.exists(f / '.git')), self.cwd)}{below_root[-1]}"
         unknown = re.search(r"\$[\w({]", path.removeprefix(self.cwd)) and not os.path.exists(
             os.path.dirname(path)
         )
+        # `$id.tsx` may be a real name, but hardly `$f`.
+        unknown = unknown or (re.search(r"(?:^|/)\$(?:\w+|\{.*|\(.*)$", path) and not os.path.exists(path))
         return None if unknown or "\0" in path or path.startswith("/dev/") else os.path.realpath(path)
 
     def written_by(self, command: Command) -> Iterator[tuple[str, str | None, bool]]:
         """Each file, the text that goes into it if that is known, and whether it is appended."""
-        name, arguments = command.words[0] if command.words else "", command.words[1:]
         outputs = [(output, command.printed) for output in command.outputs]
         outputs += ((output, None) for output in command.logs)
-        if name == "tee":
-            appends = any(re.fullmatch(r"-[a-z]*a[a-z]*|--append", word) for word in arguments)
-            outputs += (
-                (Output(word, appends), command.stdin) for word in arguments if not word.startswith("-")
-            )
-        elif name in ("sed", "gsed", "perl"):
-            outputs += ((Output(word, appends=True), None) for word in _edited_in_place(arguments))
+        outputs += writers.named_by(command, partial(self.locate, command=command))
         for output, text in outputs:
-            if file := self.locate(output.file, command.folder):
+            if file := self.locate(output.file, command):
                 yield file, text, output.appends
 
     def action(self, project: Project) -> Action:
         """Records are left out: a check's own examples would break it."""
         changes = [
-            Change(path, change.before, change.after)
+            replace(
+                change,
+                path=path,
+                moved_from=change.moved_from and (project.relative(change.moved_from) or path),
+            )
             for file, change in self.writes.items()
             if (path := project.relative(file)) and not project.is_record(file)
         ]
-        return Action(project.branch(), self.script, subjects(self.commands), changes)
+        project_at = cache(lambda folder: Project.find(project.settings, Path(folder)))
+
+        def branch_of(command: Command) -> str | None:
+            folder = self.locate(_git_folder(command), command) if command.words[0] == "git" else None
+            other = project_at(folder) if folder and os.path.isdir(folder) else project
+            return other.branch() if other.git_dir and other.root != project.root else None
+
+        return Action(project.branch(), self.script, subjects(self.commands, branch_of), changes)
 
     def write(self, file: str, after: str | None) -> None:
         before = self.writes[file].before if file in self.writes else text_at(file)
@@ -75,6 +89,8 @@ def understand(tool: str, given: Mapping[str, Any], cwd: str, seconds: float) ->
     call, name = Call(cwd), _text(given, "file_path") or _text(given, "notebook_path")
     if tool in SHELL_TOOLS:
         _run(call, _text(given, "command"), Budget(seconds))
+    elif tool == "apply_patch":
+        _patch(call, _text(given, "command"))
     elif name and "\0" not in name:
         file = os.path.realpath(os.path.join(cwd, name))
         if tool == "Write":
@@ -89,16 +105,27 @@ def understand(tool: str, given: Mapping[str, Any], cwd: str, seconds: float) ->
     return call
 
 
-def subjects(commands: Sequence[Command]) -> list[Subject]:
-    """After `git switch -c fix &&`, a push is no longer on main."""
-    found, branch = [], None
+def subjects(
+    commands: Sequence[Command], elsewhere: Callable[[Command], str | None] = lambda command: None
+) -> list[Subject]:
+    """After `git switch -c fix &&`, a push is no longer on main. Nor is one in another work tree."""
+    found: list[Subject] = []
+    switched_to: dict[str | None, str] = {}
     for command in commands:
         if command.words:
-            found.append(Subject(command.text, branch=branch))
+            options, branch = wrappers.git_options(command.words), elsewhere(command)
+            plain = (
+                replace(command, words=("git", *command.words[len(options) + 1 :])).text if options else ""
+            )
+            found.append(Subject(command.text, branch=switched_to.get(branch, branch), plain=plain))
             switch = r"git (?:switch|checkout)(?: -q| --quiet)?(?: (?:-[bBcC]|--create) (\S+).*| (\w[\w/-]*))"
-            if switched := re.fullmatch(switch, found[-1].text):
-                branch = switched[1] or switched[2]
+            if switched := re.fullmatch(switch, plain or found[-1].text):
+                switched_to[branch] = switched[1] or switched[2]
     return found
+
+
+def _git_folder(command: Command) -> str:
+    return next((word for flag, word in pairwise(wrappers.git_options(command.words)) if flag == "-C"), ".")
 
 
 def _run(call: Call, script: str, budget: Budget) -> None:
@@ -112,29 +139,26 @@ def _run(call: Call, script: str, budget: Budget) -> None:
                     present += "\n"
                 call.write(file, present if text is None else present * appends + text)
             if command.words and command.words[0] in _READERS:
-                files = (
-                    call.locate(word, command.folder) for word in command.words[1:20] if len(word) < 1000
-                )
+                files = (call.locate(word, command) for word in command.words[1:20] if len(word) < 1000)
                 call.reads += (file for file in files if file and os.path.isfile(file))
     except OverBudget:
         call.is_cut_short = True
 
 
-def _edited_in_place(arguments: Sequence[str]) -> list[str]:
-    in_place = has_script = False
-    operands: list[str] = []
-    words = iter(arguments)
-    for word in words:
-        if not word.startswith("-"):
-            # On macOS, `-i` is followed by the backup's ending.
-            operands += [word] if word and (operands or not re.fullmatch(r"\.(?:bak|orig|tmp)", word)) else []
-            continue
-        flag = re.match(r"-[nErsuzpl0-9w]*i|--in-place", word)
-        in_place |= bool(flag)
-        if not flag and re.fullmatch(r"-[a-zE]*[ef]|--expression|--file", word):
-            has_script = next(words, None) is not None
-        has_script |= word.startswith(("--expression=", "--file="))
-    return operands[not has_script :] if in_place else []
+def _patch(call: Call, patch: str) -> None:
+    for part in patches.parse(patch.replace("\0", "")):
+        source, target = (
+            os.path.realpath(os.path.join(call.cwd, name)) for name in (part.path, part.moved_to or part.path)
+        )
+        earlier = call.writes.get(source)
+        before, after = part.applied(earlier.after if earlier else text_at(source))
+        before = earlier.before if earlier else before
+        if target == source:
+            call.writes[source] = Change(source, before, after)
+        else:
+            # Lines that only move with their file are neither added nor removed.
+            call.writes[source] = Change(source, "", None)
+            call.writes[target] = Change(target, before, after, moved_from=source)
 
 
 def _edited(file: str, edits: Sequence[Any]) -> Change:
@@ -147,9 +171,10 @@ def _edited(file: str, edits: Sequence[Any]) -> Change:
     before = text_at(file)
     after = (before or "").replace("\r\n", "\n")
     for old, new, everywhere in pairs:
-        if old not in after:
+        count = after.count(old) if old and everywhere in (True, "true") else 1
+        if old not in after or len(after) + count * (len(new) - len(old)) > MAX_TEXT:
             return Change(file, "\n".join(pair[0] for pair in pairs), "\n".join(pair[1] for pair in pairs))
-        after = after.replace(old, new, -1 if old and everywhere in (True, "true") else 1)
+        after = after.replace(old, new, count)
     return Change(file, before, after)
 
 

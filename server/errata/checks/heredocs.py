@@ -26,6 +26,11 @@ class Heredoc:
     strips_tabs: bool
     body: str = ""
 
+    @property
+    def text(self) -> str:
+        """The body as the command gets it."""
+        return re.sub(r"\\([$`\\])|\\\n", r"\1", self.body) if self.expands else self.body
+
 
 def lift(script: str, heredocs: list[Heredoc], budget: Budget, *, as_text: bool = False) -> str:
     """The script, with its heredocs added to `heredocs`. With `as_text`, it is to go inside double quotes."""

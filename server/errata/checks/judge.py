@@ -26,7 +26,9 @@ class Subject(NamedTuple):
     path: str = ""
     line: int = 0
     branch: str | None = None
-    """If an earlier command of the same call changed it."""
+    """If an earlier command of the same call changed it, or it runs in another work tree."""
+    plain: str = ""
+    """A second spelling: `git push` for `git -C web push`."""
 
 
 @dataclass(frozen=True)
@@ -81,11 +83,15 @@ def judge(checks: Iterable[Check], action: Action, seconds: float, *, every: boo
 def matches(check: Check, subjects: Iterable[Subject], branch: str, budget: Budget) -> Iterator[Finding]:
     """Raises OverBudget when the check's patterns take too long."""
     for subject in subjects:
-        if (at := _search(check.pattern, subject.text, budget)) is None:
+        at = _search(check.pattern, subject.text, budget)
+        if at is None and not (subject.plain and _search(check.pattern, subject.plain, budget) is not None):
             continue
-        excused = check.unless and _search(check.unless, subject.text, budget) is not None
-        if not excused and is_on_branch(check, subject.branch or branch, budget):
-            yield Finding(check, subject, at)
+        spellings = (subject.text, subject.plain or subject.text)
+        excused = check.unless and any(
+            _search(check.unless, text, budget) is not None for text in {*spellings}
+        )
+        if not excused and is_on_branch(check, branch if subject.branch is None else subject.branch, budget):
+            yield Finding(check, subject, at or 0)
 
 
 def is_on_branch(check: Check, branch: str, budget: Budget) -> bool:

@@ -1,8 +1,7 @@
-"""The simple commands that a Bash call would run. Nothing is executed, and no variable is known."""
+"""The simple commands that a Bash call would run. Nothing is executed, and no variable is expanded."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 from errata.checks import wrappers
 from errata.checks.budget import Budget, OverBudget
 from errata.checks.heredocs import HEREDOC, HERESTRING, Heredoc, lift
+from errata.checks.places import Place
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
@@ -40,6 +40,8 @@ class Command:
     """The files that get what it prints."""
     logs: tuple[Output, ...] = ()
     """The files that get its errors."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """Those that the call has set so far."""
 
     @property
     def text(self) -> str:
@@ -53,6 +55,8 @@ class Command:
         match self.words:
             case ("cat",) | ("cat", "-") | ("tee", *_):
                 return self.stdin
+            case (":" | "true",):
+                return ""
             case ("echo", flag, *rest) if re.fullmatch("-[neE]+", flag):
                 return (_unescaped if "e" in flag else str)(" ".join(rest)) + "\n"
             case ("echo", *rest):
@@ -62,17 +66,10 @@ class Command:
         return None
 
 
-@dataclass
-class _Place:
-    """Shared by the commands of one shell; a subshell has a copy."""
-
-    folder: str
-
-
 @dataclass(frozen=True)
 class _Step:
     node: "Node"
-    place: _Place
+    place: Place
     redirects: Sequence["Node"] = ()
     outputs: tuple[Output, ...] = ()
     piped_from: int = -1
@@ -91,7 +88,7 @@ class _Script:
             raise OverBudget
         source = lift(_MARKS.sub("\ufffd", script), self.heredocs, self.budget, as_text=as_text)
         # A stack of our own, since a long `&&` chain is deeper than Python's.
-        steps = [_Step(_parse(f'x="{source}"' if as_text else source, self.budget), _Place(folder))]
+        steps = [_Step(_parse(f'x="{source}"' if as_text else source, self.budget), Place(folder))]
         while steps:
             self.budget.spend()
             step = steps.pop()
@@ -101,10 +98,19 @@ class _Script:
                 or (step.node.type == "redirected_statement" and not step.node.child_by_field_name("body"))
             ):
                 yield from self._simple(step, step.node.named_children)
+            self._note_variable(step)
             steps += reversed(list(self._below(step)))
         for heredoc in self.heredocs:
             if heredoc.expands and ("$(" in heredoc.body or "`" in heredoc.body):
                 yield from self._nested().commands(heredoc.body, folder, as_text=True)
+
+    def _note_variable(self, step: _Step) -> None:
+        node = step.node
+        if node.type == "variable_assignment":
+            name, _, value = self._word(node).partition("=")
+            step.place.assign(name.removesuffix("+"), None if name.endswith("+") else value)
+        elif node.type == "for_statement" and (variable := node.child_by_field_name("variable")):
+            step.place.assign(_source(variable), None)
 
     def _nested(self) -> "_Script":
         return _Script(self.budget, self.depth + 1)
@@ -125,6 +131,8 @@ class _Script:
                 )
                 piped_from = child.end_byte if node.type == "pipeline" else -1
         elif node.type in _COMMANDS:
+            # An assignment in front of a command does not outlast it.
+            place = replace(place) if node.type == "command" else place
             yield from (_Step(child, place) for child in children if child.named_child_count)
         elif node.type != "command_substitution" or not _CAT_OF_HEREDOC.fullmatch(_source(node)):
             # Each command of a group adds to the group's file.
@@ -148,11 +156,11 @@ class _Script:
         redirects = [*(part for part in parts if part.type == "file_redirect"), *step.redirects]
         command = Command(tuple(words), step.place.folder, self.printed.get(step.piped_from), step.outputs)
         command = self._redirected(command, redirects)
-        command = replace(command, words=tuple(wrappers.unwrapped(command.words)))
+        command = replace(
+            command, words=tuple(wrappers.unwrapped(command.words)), variables=step.place.variables
+        )
         self.printed[max(part.end_byte for part in (node, *redirects))] = command.printed
-        if command.words[:1] in (("cd",), ("pushd",)):
-            target = next((word for word in command.words[1:] if word not in ("-P", "-L", "--")), "~")
-            step.place.folder = os.path.join(command.folder, os.path.expanduser(target))
+        step.place.follow(command.words)
         yield from self._expanded(command)
 
     def _expanded(self, command: Command) -> Iterator[Command]:
@@ -160,7 +168,7 @@ class _Script:
         words = command.words
         script = wrappers.script_of(words) if words else None
         yield command if script is None else replace(command, words=())
-        if words and words[0] in wrappers.SHELLS and all(word.startswith("-") for word in words[1:]):
+        if words and wrappers.runs_its_input(words):
             script = command.stdin
         if script:
             yield from self._nested().commands(script, command.folder)
@@ -177,7 +185,7 @@ class _Script:
             if file.startswith(HERESTRING):
                 command = replace(command, stdin=f"{file[1:]}\n")
             elif file.startswith(HEREDOC) and (heredoc := self._heredoc(file[1:])):
-                command = replace(command, stdin=heredoc.body)
+                command = replace(command, stdin=heredoc.text)
             elif operator and file and not (operator == ">&" and re.fullmatch(r"\d*-?", file)):
                 output = Output(file, appends=operator.endswith(">>"))
                 if descriptor in ("", "1"):
@@ -211,7 +219,7 @@ class _Script:
     def _with_heredocs(self, text: str) -> str:
         def body(found: re.Match[str]) -> str:
             heredoc = self._heredoc(found[1])
-            return heredoc.body.rstrip("\n") if heredoc else found[0]
+            return heredoc.text.rstrip("\n") if heredoc else found[0]
 
         return _CAT_OF_HEREDOC.sub(body, text)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 # Each with the options that take a value.
 _WRAPPERS: Mapping[str, str] = {
@@ -9,14 +10,19 @@ _WRAPPERS: Mapping[str, str] = {
     "doas": "-u -C",
     "env": "-u -C --unset --chdir",
     "time": "-f -o --format --output",
-    "timeout": "-s -k --signal --kill-after",
+    **dict.fromkeys(("timeout", "gtimeout"), "-s -k --signal --kill-after"),
     "xargs": "-I -J -n -P -d -L -s -E -a --max-args --max-procs --delimiter --arg-file",
     "nice": "-n --adjustment",
     "stdbuf": "-i -o -e",
     "exec": "-a",
+    "watch": "-n --interval",
+    "caffeinate": "-t -w",
+    "flock": "-w -E --timeout",
     **dict.fromkeys(("nohup", "command", "builtin", "setsid", "!"), ""),
 }
-SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+_ONLY_PARSES = re.compile(r"-[a-z]*n[a-z]*")
+_GIT_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 
 
@@ -41,23 +47,48 @@ def unwrapped(words: Sequence[str]) -> list[str]:
                 *takes_value
             }
             start += 2 if (f"-{option[-1]}" if bundled else option) in takes_value else 1
-        start += name == "timeout"
+        start += name in ("timeout", "gtimeout", "flock")
     # With nothing to run, as in a bare `env`, the wrapper is the command.
     rest = words[start:] or words[last:]
     return [program(rest[0]), *rest[1:]] if rest else []
 
 
 def script_of(words: Sequence[str]) -> str | None:
-    """The script that `sh -c` or `eval` is given."""
+    """The script that `sh -c`, `eval` or `trap` is given."""
+    if words[0] == "trap" and words[2:] and not words[1].startswith("-"):
+        return words[1]
     if words[0] == "eval":
         return " ".join(words[1:])
     given = False
-    for before, word in zip(words, words[1:] if words[0] in SHELLS else (), strict=False):
+    for before, word in zip(words, words[1:] if words[0] in _SHELLS else (), strict=False):
+        if _ONLY_PARSES.fullmatch(word):
+            return None
         if word.startswith(("-", "+")):
             given |= bool(re.fullmatch(r"-[a-z]*c[a-z]*", word))
         elif not re.fullmatch(r"[-+][a-z]*[oO]", before):
             return word if given else None
     return None
+
+
+def runs_its_input(words: Sequence[str]) -> bool:
+    if words[0] not in _SHELLS:
+        return False
+    for before, word in pairwise(words):
+        if _ONLY_PARSES.fullmatch(word):
+            return False
+        if word in ("/dev/stdin", "-") or re.fullmatch(r"-[a-z]*s[a-z]*", word):
+            return True
+        if not (word.startswith(("-", "+")) or re.fullmatch(r"[-+][a-z]*[oO]", before)):
+            return False
+    return True
+
+
+def git_options(words: Sequence[str]) -> Sequence[str]:
+    """The words between `git` and its subcommand."""
+    end = 1
+    while words[0] == "git" and end < len(words) and words[end].startswith("-"):
+        end += 2 if words[end] in _GIT_OPTIONS else 1
+    return words[1:end] if end < len(words) else ()
 
 
 def run_by_find(words: Sequence[str]) -> list[list[str]]:
