@@ -2,11 +2,11 @@ import argparse
 import platform
 from pathlib import Path
 
-from benchmarks import learning, library, plot, recall, speed
+from benchmarks import learning, library, plot, recall, scaling, speed
 from errata.search.models import Models
 from errata.settings import DEFAULT_MODELS
 
-PARTS = ("recall", "learning", "speed", "library")
+PARTS = ("recall", "learning", "speed", "scaling", "library")
 
 
 def main() -> None:
@@ -36,6 +36,8 @@ def main() -> None:
         curves = speed.run(model, options.static, options.sizes)
         if options.plot:
             plot.draw(curves, options.plot)
+    if "scaling" in options.only:
+        scaling.run()
     if "library" in options.only and (
         static := Models([options.static], download=True, warn=print).wait() if options.static else None
     ):

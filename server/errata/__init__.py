@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from errata.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from errata.errors import ErrataError
     from errata.memory import Memory, Saved
@@ -10,7 +12,6 @@ if TYPE_CHECKING:
     from errata.search.match import Match
     from errata.settings import Settings
 
-__version__ = "0.1.0"
 __all__ = ["ErrataError", "Match", "Memory", "Record", "Saved", "Settings"]
 
 

@@ -2,37 +2,39 @@
 
 import contextlib
 import datetime as dt
-import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+import heapq
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from errata import drafting, telemetry
 from errata.checks.check import Rulebook
-from errata.checks.examples import require_proven
 from errata.errors import ErrataError
 from errata.journal import Journal
 from errata.records import writing
 from errata.records.display import label
 from errata.records.files import Change, Writer
-from errata.records.masking import mask_fields
+from errata.records.intake import Adopted, Arrival, Intake
 from errata.records.project import Project, same_project
-from errata.records.record import FOLDERS, KINDS, PRESCRIPTIONS, Kind, Problem, Record, canonical, new_id
+from errata.records.record import KINDS, PRESCRIPTIONS, Kind, Problem, Record, canonical
 from errata.records.trash import Trash
-from errata.records.validation import validated
 from errata.search import queries
-from errata.search.engine import Engine
+from errata.search.engine import Engine, Progress
 from errata.search.match import FAINT, LIKELY, RELATED, Match
 from errata.search.shelf import NoSuchRecord, Shelf
 from errata.search.texts import statement
 from errata.settings import Settings
 
 if TYPE_CHECKING:
+    from errata.library.library import Library
     from errata.search.likeness import Likeness
     from errata.search.models import Models
 
 MAX_LINKS = 5
+# How long a prompt, and a command, wait for the library.
+_LIBRARY_SECONDS, _PATIENT_SECONDS = 0.5, 5.0
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Memory:
         self.journal = Journal(self.project, self.warnings.append)
         self.trash = Trash(self.project)
         self.engine = Engine(self.project, self.models, self.warnings.append)
+        self.library = _library(self.project, self.warnings.append)
         self._writer = Writer(self.settings.state)
         self._download = download
         self._rulebook: tuple[Shelf, Rulebook] | None = None
@@ -76,6 +79,8 @@ class Memory:
         for memory in self._worktrees.values():
             memory.engine.close()
             memory.journal.close()
+            if memory.library:
+                memory.library.close()
 
     def models(self) -> "Models":
         from errata.search.models import Models
@@ -132,6 +137,15 @@ class Memory:
     def get(self, id: str) -> Record:
         return self.shelf(whole=True).get(id)
 
+    def read(self, id: str, *, prefix: bool = False) -> Record:
+        """As `get`, and also a record of the library, which can be read but not changed."""
+        try:
+            return self.shelf(whole=True).get(id, prefix=prefix)
+        except NoSuchRecord:
+            if self.library and (record := self.library.get(id)):
+                return record
+            raise
+
     def recall(
         self,
         query: str,
@@ -142,8 +156,12 @@ class Memory:
         file: str = "",
         tech_stack: Sequence[str] = (),
         floor: float = FAINT,
+        advice: bool = True,
     ) -> list[Match]:
-        """The open records closest to `query`, best first. `project` adds those of another project."""
+        """The open records closest to `query`, best first.
+
+        `project` adds those of another project, and `advice` those of the team library, if there is one.
+        """
         with self.one_look() as shelf:
             path = self.project.relative((self.project.root or self.settings.start) / file) if file else None
             lifts = queries.lifts(shelf.all, path, tech_stack) if path or tech_stack else {}
@@ -155,7 +173,13 @@ class Memory:
                 and match.record.kind in kinds
                 and shelf.applies(match.record, project)
             )
-            return list(islice(wanted, max(limit, 0)))
+            local = list(islice(wanted, max(limit, 0)))
+            if not (self.library and advice and self.engine.can_encode):
+                return local
+            seconds = _LIBRARY_SECONDS if self.patience else _PATIENT_SECONDS
+            others = self.library.recall(self.engine.space(), query, shelf, seconds)
+            fitting = [match for match in others if match.score > floor and match.record.kind in kinds]
+            return list(heapq.merge(local, fitting, key=lambda match: -match.score))[: max(limit, 0)]
 
     def search(
         self, keyword: str = "", *, kind: str = "", category: str = "", project: str = "", status: str = ""
@@ -177,46 +201,58 @@ class Memory:
                 for match in matches
                 if match.record.file != record.file
                 and shelf.applies(match.record, record.project)
-                # To suggest that a fix has failed takes more than to suggest a link.
-                and (match.record.status == "open" or match.score > LIKELY)
+                # To suggest that a fix has failed, or a link across kinds, takes more.
+                and (
+                    match.score > LIKELY or (match.record.kind, match.record.status) == (record.kind, "open")
+                )
             )
             return list(islice(others, limit))
 
     def likeness(self, records: Sequence[Record]) -> "Likeness":
         from errata.search.likeness import Likeness
 
-        return Likeness(records, self.engine.space())
+        try:
+            return Likeness(records, self.engine.space())
+        except ErrataError:
+            # An API's model is down.
+            return Likeness(records, None)
 
     def save(self, record: Record) -> Saved:
         """Save a new record. Context that has the title of existing context replaces its text."""
-        blank = Record(record.kind, "")
-        values = {field.name: getattr(record, field.name) for field in fields(Record)}
-        given = {
-            name: value for name, value in values.items() if value != getattr(blank, name) or name == "title"
-        }
-        given = validated(
-            record.kind, {k: v for k, v in given.items() if k not in ("id", "scope", "file", "notes")}
-        )
-        masked = mask_fields(given)
-        draft = self.placed(Record(record.kind, **self._portable(masked), scope=record.scope))
-        require_proven(draft)
+        drafted = drafting.of_new(self.project, record)
+        draft = drafted.record
         similar = tuple(match.record for match in self.similar(draft))
         with self._writing() as shelf:
             earlier = queries.earlier_version(shelf, draft)
             if earlier and draft.kind == "context":
-                lists = {k: (*getattr(earlier, k), *v) for k, v in masked.items() if isinstance(v, tuple)}
-                changes = {k: v for k, v in (masked | lists).items() if k not in ("title", "project")}
-                saved = self.revise(earlier.file, **changes)
+                saved = self.revise(earlier.file, **drafting.merged_into(earlier, drafted))
             elif earlier and draft.kind != "lesson":
                 saved = Saved(earlier, repeat=True)
             else:
-                saved = Saved(self._create(shelf, draft, similar))
+                saved = Saved(drafting.linked(shelf, draft, similar))
+                self.project.require_inside(Path(draft.file))
+                self._apply([Change(Path(draft.file), None, writing.render(saved.record))])
         recurred = saved.repeat and draft.kind != "context"
         self.journal.note("repeated" if recurred else "saved", [saved.record])
         if earlier and draft.kind == "lesson":
             self.journal.note("repeated", [earlier])
         gone = (saved.record.id, *saved.record.supersedes)
-        return replace(saved, masked=masked != given, similar=tuple(r for r in similar if r.id not in gone))
+        return replace(
+            saved, masked=drafted.was_masked, similar=tuple(r for r in similar if r.id not in gone)
+        )
+
+    def adopt(
+        self, arrivals: Iterable[Arrival], *, dry_run: bool = False, progress: Progress = lambda *_: None
+    ) -> list[Adopted]:
+        """Add records from elsewhere as they are, except those that are here or were forgotten."""
+        with contextlib.nullcontext(self.shelf(whole=True)) if dry_run else self._writing() as shelf:
+            intake = Intake(self.project, shelf.all, self.trash.contents())
+            adopted = intake.take(arrivals)
+            # One by one: if this is cut short, the next call adds the rest.
+            for done, change in enumerate([] if dry_run else intake.changes):
+                progress("Writing", done, len(intake.changes))
+                self._apply([change])
+        return adopted
 
     def revise(self, id: str, /, **changes: Any) -> Saved:
         """Set fields; an empty value clears one. The version before goes to the trash."""
@@ -228,23 +264,12 @@ class Memory:
             edits: dict[str, tuple[Record, Change, bool]] = {}
             for id, values in changes.items():
                 record = shelf.get(id)
-                given = validated(record.kind, values)
-                masked = self._linked(shelf, record, self._portable(mask_fields(given)))
-                if "checks" in masked:
-                    require_proven(replace(record, **masked))
-                if given.get("status") == "open" and (newer := shelf.superseded_by.get(record.file)):
-                    raise ErrataError(
-                        f"{label(newer)} supersedes {label(record)}. Clear its `supersedes` first."
-                    )
-                before = Path(record.file).read_bytes()
-                change = Change(Path(record.file), before, writing.edit(before, record, masked))
-                edits[record.file] = (record, change, mask_fields(given) != given)
+                edits[record.file] = (record, *drafting.of_change(self.project, shelf, record, values))
             changed = [
                 (record, change) for record, change, _ in edits.values() if change.after != change.before
             ]
-            for record, change in changed:
-                self.trash.keep(record, change.before or b"", "revised")
-            self._apply([change for _, change in changed])
+            with self.trash.keeping([(old, change.before or b"") for old, change in changed], "revised"):
+                self._apply([change for _, change in changed])
             after = self.shelf(whole=True)
         self.journal.note("checked", [old for old, _ in changed if after.at(old.file).checks != old.checks])
         return [
@@ -270,6 +295,7 @@ class Memory:
                 saved.record for saved in self.revise_all({id: {"status": "resolved", **fix} for id in ids})
             ]
         self.journal.note("resolved", records, prescription)
+        telemetry.post(self.settings, "resolve", records)
         return records
 
     def forget(self, id: str) -> Record:
@@ -277,8 +303,8 @@ class Memory:
         with self._writing() as shelf:
             record = shelf.get(id)
             before = Path(record.file).read_bytes()
-            self.trash.keep(record, before, "forgotten")
-            self._apply([Change(Path(record.file), before, None)])
+            with self.trash.keeping([(record, before)], "forgotten"):
+                self._apply([Change(Path(record.file), before, None)])
         return record
 
     def restore(self, id: str, back: int = 1) -> Record:
@@ -287,17 +313,21 @@ class Memory:
             trashed = self.trash.find(id, back)
             self.project.require_inside(trashed.file)
             before = trashed.file.read_bytes() if trashed.file.exists() else None
+            replaced = []
             if before is not None:
                 present = trashed.record()
                 with contextlib.suppress(NoSuchRecord):
                     present = shelf.at(str(trashed.file))
-                self.trash.keep(present, before, "replaced")
-            self._apply([Change(trashed.file, before, trashed.copy.read_bytes())])
+                replaced.append((present, before))
+            with self.trash.keeping(replaced, "replaced"):
+                self._apply([Change(trashed.file, before, trashed.copy.read_bytes())])
             self.trash.release(trashed)
             return self.shelf(whole=True).at(str(trashed.file))
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[Shelf]:
+        # A first index is waited for outside the lock, which the user's other processes need too.
+        self.shelf(whole=True)
         with self._writer.locked():
             self.engine.distrust()
             yield self.shelf(whole=True)
@@ -306,46 +336,10 @@ class Memory:
         self._writer.apply(changes)
         self.engine.distrust()
 
-    def _portable(self, values: dict[str, Any]) -> dict[str, Any]:
-        """A path of this machine means nothing in a teammate's clone."""
 
-        def from_root(glob: str) -> str:
-            inside = self.project.relative(glob) if self.project.root and os.path.isabs(glob) else None
-            return glob if inside is None else inside if "/" in inside else f"/{inside}"
+def _library(project: Project, warn: Callable[[str], None]) -> "Library | None":
+    if not project.settings.library:
+        return None
+    from errata.library.library import Library
 
-        return values | ({"paths": tuple(map(from_root, values["paths"]))} if "paths" in values else {})
-
-    def placed(self, record: Record) -> Record:
-        """With an id, a date, and the file and project that its scope calls for."""
-        project, scope = self.project, record.scope
-        name = "" if scope == "global" else project.name if project.root else record.project or project.name
-        folder = self.settings.home if scope == "global" else project.folder
-        record = replace(
-            record,
-            id=new_id(record.kind),
-            date=record.date or dt.date.today(),
-            project="" if project.holds_its_records else name,
-            scope="project" if name or folder != self.settings.home else "global",
-        )
-        return replace(record, file=str(folder / FOLDERS[record.kind] / writing.file_name(record)))
-
-    def _create(self, shelf: Shelf, record: Record, similar: Sequence[Record]) -> Record:
-        # A link to a record in another folder would lead nowhere for whoever else reads this one.
-        links = (other.id for other in similar if shelf.same_folder(other, record))
-        record = replace(record, **self._linked(shelf, record, {"supersedes": record.supersedes}))
-        related = tuple(id for id in dict.fromkeys((*record.related, *links)) if id not in record.supersedes)
-        record = replace(record, related=related)
-        self.project.require_inside(Path(record.file))
-        self._apply([Change(Path(record.file), None, writing.render(record))])
-        return record
-
-    def _linked(self, shelf: Shelf, record: Record, values: dict[str, Any]) -> dict[str, Any]:
-        """The values, with each superseded record known to exist and to be within reach."""
-        older = [shelf.get(id) for id in values.get("supersedes", ())]
-        for old in older:
-            if old.file == record.file or not shelf.same_folder(old, record):
-                raise ErrataError(
-                    f"A record supersedes only others of its own scope, and so not {label(old)}."
-                    " Save it with that scope, or archive the old one."
-                )
-        return values | ({"supersedes": tuple(old.id for old in older)} if older else {})
+    return Library(project, warn)

@@ -7,10 +7,10 @@ import re
 import threading
 from collections.abc import Sequence
 
-from errata import __version__
 from errata.records.masking import mask
 from errata.records.record import LESSON_CATEGORIES, Record
 from errata.settings import Settings
+from errata.version import __version__
 
 _SECONDS = 3
 

@@ -10,6 +10,7 @@ import pytest
 from errata.agent import hooks
 from errata.agent.events import Event
 from errata.agent.handlers import Handler
+from errata.agent.wording import NUDGE
 from errata.search import catalog
 from tests.conftest import Answer, git, snapshot, write
 
@@ -37,6 +38,8 @@ def test_each_event_of_the_real_client_gets_its_answer(agent, project, sample, a
         assert "[all] Keep it tidy." in answer.context
         assert answer["hookSpecificOutput"]["hookEventName"] == event["hook_event_name"]
         assert (answer.notice, answer.permission) == ("", None)
+    elif sample.stem == "post-tool-batch-user-rejected":
+        assert answer.context == f"<errata>\n{NUDGE}\n</errata>"
     else:
         assert answer == {}
 

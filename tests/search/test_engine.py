@@ -45,8 +45,8 @@ def test_one_change_reads_and_embeds_that_file_only(rules, open_memory, small_mo
     memory.recall("query")
     work.clear()
     write(rules / "late.md", "Delayed package again")
-    memory.recall("query")
-    assert work == ["late.md", "Delayed package again", "query"]
+    memory.recall("another query")
+    assert work == ["late.md", "Delayed package again", "another query"]
 
 
 def test_a_warm_start_parses_and_embeds_no_record(rules, open_memory, small_model, work):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from errata.agent.tools import TOOLS
+from errata.drafting import placed
 from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.records.masking import mask
@@ -37,6 +38,6 @@ def is_harmless(memory: Memory, tool: str, sent: Mapping[str, Any]) -> bool:
     if reaches_further or arguments.keys() & {"checks", "supersedes"} or not memory.project.root:
         return False
     if tool == "set_project_context":
-        draft = memory.placed(Record("context", mask(arguments["title"])))
+        draft = placed(memory.project, Record("context", mask(arguments["title"])))
         return earlier_version(memory.shelf(), draft) is None
     return True

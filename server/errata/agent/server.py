@@ -7,13 +7,15 @@ from typing import Any
 
 import anyio.to_thread
 import mcp_types as types
+from mcp import MCPError
 from mcp.server import MCPServer
 
 from errata import __version__
-from errata.agent import wording
+from errata.agent import offers, wording
 from errata.agent.arguments import Tool
 from errata.agent.events import Event
 from errata.agent.hooks import Hooks
+from errata.agent.mirror import Mirror
 from errata.agent.tools import TOOLS
 from errata.errors import ErrataError, explain
 from errata.memory import Memory
@@ -37,10 +39,14 @@ class Server(MCPServer[None]):
         self._memory = memory
         self._hooks = Hooks(memory)
         self._warned: set[str] = set()
+        self.mirror = Mirror(memory) if memory.settings.publish_as else None
+        self.resource(
+            offers.BRIEFING, name="briefing", description=offers.BRIEFING_DESCRIPTION, mime_type="text/plain"
+        )(lambda: offers.briefing(memory))
 
     async def list_tools(self) -> list[types.Tool]:
         if not self._memory.engine.is_warm:
-            timer = threading.Timer(_WARM_UP_DELAY, self._memory.engine.finish_in_background)
+            timer = threading.Timer(_WARM_UP_DELAY, self._warm_up)
             timer.daemon = True
             timer.start()
         return [*map(definition, TOOLS.values()), _HOOK]
@@ -56,7 +62,29 @@ class Server(MCPServer[None]):
             failed = False
         except Exception as error:
             text, failed = explain(error), True
+        if self.mirror and arguments.get("hook_event_name", "UserPromptSubmit") == "UserPromptSubmit":
+            self.mirror.poke()
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+
+    def _warm_up(self) -> None:
+        memory = self._memory
+        memory.engine.finish_in_background()
+        if memory.library and memory.models().encoder():
+            memory.library.connect(memory.engine.space())
+
+    async def list_prompts(self) -> list[types.Prompt]:
+        return [_prompt(offers.skill(name)) for name in offers.SKILLS]
+
+    async def get_prompt(
+        self, name: str, arguments: dict[str, Any] | None = None, context: object = None
+    ) -> types.GetPromptResult:
+        try:
+            skill = offers.skill(name)
+        except ErrataError as error:
+            raise MCPError(types.INVALID_PARAMS, explain(error)) from None
+        text = types.TextContent(type="text", text=skill.prompt((arguments or {}).get("text", "")))
+        message = types.PromptMessage(role="user", content=text)
+        return types.GetPromptResult(description=skill.description, messages=[message])
 
     def _call(self, name: str, arguments: dict[str, Any]) -> str:
         if name == _HOOK.name:
@@ -69,6 +97,13 @@ class Server(MCPServer[None]):
         warnings = [warning for warning in dict.fromkeys(memory.warnings) if warning not in self._warned]
         self._warned.update(warnings)
         return "\n".join([answer, *map(wording.warning_notice, warnings)])
+
+
+def _prompt(skill: offers.Skill) -> types.Prompt:
+    arguments = [types.PromptArgument(name="text", description=skill.hint, required=False)]
+    return types.Prompt(
+        name=skill.name, description=skill.description, arguments=arguments if skill.hint else []
+    )
 
 
 def definition(tool: Tool) -> types.Tool:

@@ -1,4 +1,5 @@
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import typer
@@ -6,6 +7,7 @@ import typer
 from errata import __version__
 from errata.agent.wording import problem_line
 from errata.cli.terminal import FINDING, Json, opened, print_json
+from errata.errors import ErrataError
 from errata.insight.staleness import stale
 from errata.memory import Memory
 from errata.records.display import one_line
@@ -20,7 +22,7 @@ def run(as_json: Json = False) -> None:
         problems, outdated = memory.problems(), stale(memory)
         folders = (*project.folders, settings.cache, settings.state)
         warnings = [f"{f} cannot be written; check its permissions." for f in folders if not _is_writable(f)]
-        warnings += memory.take_warnings()
+        warnings += [*_service_faults(memory), *memory.take_warnings()]
         facts = {
             "version": __version__,
             "project": project.name,
@@ -59,6 +61,7 @@ def _overview(memory: Memory) -> dict[str, str]:
         "Journal": str(settings.state),
         "Model": _model(memory),
         "Hooks": "off, by ERRATA_OFF" if settings.off else "on",
+        "Library": "set, by ERRATA_LIBRARY" if settings.library else "none",
     }
 
 
@@ -70,6 +73,20 @@ def _model(memory: Memory) -> str:
         return "none, by ERRATA_MODEL: keywords answer alone"
     reasons = "".join(f" {name}: {reason.rstrip('.')}." for name, reason in models.failures.items())
     return f"not on disk, so keywords answer alone.{reasons} To fetch it, run {memory.settings.command} index"
+
+
+def _service_faults(memory: Memory) -> Iterator[str]:
+    """Asks the model's API and the library, if the user has set them."""
+    encoder = memory.models().encoder()
+    try:
+        if encoder and encoder.is_remote:
+            encoder.encode(["ready"])
+        if memory.library and not encoder:
+            yield "The library needs a model, and there is none."
+        elif memory.library and encoder and (mismatch := memory.library.mismatch(encoder)):
+            yield mismatch
+    except ErrataError as error:
+        yield f"A service does not answer: {error}"
 
 
 def _is_writable(folder: Path) -> bool:

@@ -6,6 +6,7 @@ import sys
 
 from errata.memory import Memory
 
+_SECONDS_TO_PUBLISH = 2
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
@@ -18,7 +19,10 @@ def run() -> None:
     elif sys.platform == "linux":
         _keep_the_heap_small()
     with contextlib.suppress(KeyboardInterrupt):
-        Server(Memory()).run()
+        server = Server(Memory())
+        server.run()
+        if server.mirror:
+            server.mirror.close(_SECONDS_TO_PUBLISH)
     # A download may hang in a thread that nothing can stop. Every write is whole or absent, so just leave.
     os._exit(0)
 

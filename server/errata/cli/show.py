@@ -2,14 +2,14 @@ from dataclasses import asdict
 
 from errata.agent.tools.browsing import whole
 from errata.agent.tools.reporting import activity
-from errata.cli.terminal import Id, Json, find, opened, respond
+from errata.cli.terminal import Id, Json, opened, respond
 from errata.insight.statistics import activity_of
 
 
 def run(id: Id, as_json: Json = False) -> None:
     """Show one record in full, with its links and its history."""
     with opened() as memory:
-        record = find(memory, id)
+        record = memory.read(id, prefix=True)
         counts = activity_of(record, memory.journal.usage())
         linked = [other.id for other in memory.shelf().linked(record)]
         lines = [whole(memory, record), "", f"On this machine: {activity(counts) or 'never delivered'}."]

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 
 Kind = Literal["rule", "decision", "lesson", "context"]
 Status = Literal["open", "resolved", "archived"]
-Scope = Literal["project", "global"]
+Scope = Literal["project", "global", "library"]
 CheckData = Mapping[str, str | tuple[str, ...]]
 
 FORMAT = 1
@@ -64,7 +64,7 @@ PRESCRIPTIONS: Mapping[str, tuple[str, ...]] = {
 }
 
 # Crockford's alphabet: nothing to misread when an id is typed from the screen.
-_ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
+ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +117,9 @@ class Record:
         pairs = ((heading, getattr(self, name)) for name, heading in SECTIONS[self.kind].items())
         return [(heading, text) for heading, text in pairs if text]
 
+    def title_key(self) -> tuple[str, str, str]:
+        return self.kind, self.decision, plain(self.title).lower()
+
     def wording(self) -> tuple[str, ...]:
         """What the record says. Two records with the same wording are an exact repeat."""
         sections = (getattr(self, name) for name in SECTIONS[self.kind])
@@ -134,7 +137,7 @@ class Problem:
 
 def new_id(kind: Kind) -> str:
     """Random, so that records made on two branches merge."""
-    return f"{kind[0]}-{''.join(secrets.choice(_ID_LETTERS) for _ in range(6))}"
+    return f"{kind[0]}-{''.join(secrets.choice(ID_LETTERS) for _ in range(6))}"
 
 
 def plain(text: str) -> str:

@@ -3,12 +3,14 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from errata.breaker import Breaker
 from errata.errors import explain
 from errata.records.project import Project
+from errata.records.record import Record
 from errata.search.backlog import work_off
 from errata.search.cache import vector_cache
 from errata.search.catalog import Catalog
@@ -16,11 +18,20 @@ from errata.search.match import Match
 from errata.search.shelf import Shelf
 
 if TYPE_CHECKING:
+    from errata.search.encoders import Encoder
     from errata.search.index import Index
     from errata.search.models import Models
     from errata.search.space import Space
 
+# An API's model: the seconds that a prompt and a command wait for it, and the records sent with each.
+_REMOTE_SECONDS, _PATIENT_SECONDS = 1.0, 120.0
+_REMOTE_FEW, _REMOTE_MANY = 32, 256
+
 Progress = Callable[[str, int, int], None]
+
+
+def _unseen(stage: str, done: int, total: int) -> None:
+    pass
 
 
 class Engine:
@@ -30,6 +41,9 @@ class Engine:
         self.lock = threading.RLock()
         self.is_warm = False
         """Whether the model, if there is one on disk, has been loaded."""
+        self.can_encode = True
+        """False while an API's model failed the last query."""
+        self._breaker = Breaker("The model's API does not answer, so keywords answer alone", warn)
         self._catalog = Catalog(project, warn)
         self._vector_cache = vector_cache(project, warn)
         self._models = models
@@ -45,12 +59,21 @@ class Engine:
         return Index()
 
     def shelf(self, patience: float | None) -> Shelf:
+        catalog = self._catalog
         with self.lock:
             if not self._looked:
-                self._catalog.look()
-            if work_off(self._catalog.step, self._catalog.backlog, patience) or self._catalog.is_overdue:
-                self.finish_in_background()
-            return self._catalog.shelf
+                catalog.look()
+                # Whoever waits for everything does so below, where a hook can come between two steps.
+                if patience is not None:
+                    work_off(catalog.step, catalog.backlog, patience, catalog.is_urgent)
+                if catalog.is_overdue or (catalog.backlog and patience is not None):
+                    self.finish_in_background()
+            if patience is not None or not catalog.backlog:
+                return catalog.shelf
+        self._run("Reading", catalog.step, catalog.backlog)
+        with self.lock:
+            work_off(catalog.step, catalog.backlog, None)
+            return catalog.shelf
 
     @contextlib.contextmanager
     def one_look(self, patience: float | None) -> Iterator[Shelf]:
@@ -67,22 +90,28 @@ class Engine:
             self._catalog.distrust()
 
     def space(self) -> "Space | None":
-        from errata.search.space import Space
-
+        """None until the model is there. One behind an API is not waited for."""
         with self.lock:
-            if self.index.space is None and (encoder := self._models().encoder()):
-                self.index.space = Space(encoder, self._vector_cache)
+            if self.index.space is None and (encoder := self._models().encoder()) and not encoder.is_remote:
+                self.space_of(encoder)
             self.is_warm = True
             return self.index.space
+
+    def space_of(self, encoder: "Encoder") -> "Space":
+        from errata.search.space import Space
+
+        self.index.space = self.index.space or Space(encoder, self._vector_cache)
+        return self.index.space
 
     def rank(self, shelf: Shelf, query: str, floor: float, patience: float | None) -> Iterator[Match]:
         """Hold the lock while the matches are read."""
         self._prepare_index(shelf)
         if work_off(self.index.step, self.index.backlog, patience):
             self.finish_in_background()
-        return self.index.rank(query, floor)
+        self.can_encode = self._ask_remote_model(query, _REMOTE_SECONDS if patience else _PATIENT_SECONDS)
+        return self.index.rank(query, floor, by_meaning=self.can_encode)
 
-    def finish(self, progress: Progress = lambda stage, done, total: None, *, index: bool = True) -> None:
+    def finish(self, progress: Progress = _unseen, *, index: bool = True) -> None:
         """Work off everything, letting go of the lock between steps."""
         with self.lock:
             self.distrust()
@@ -95,6 +124,7 @@ class Engine:
                 # Sorted out now, so that the first prompt does not pay for it.
                 _ = self._catalog.shelf.standing, self._catalog.shelf.problems
             self._run("Indexing", self.index.step, self.index.backlog, progress)
+            self._index_remotely(progress)
 
     def finish_in_background(self) -> None:
         def work() -> None:
@@ -120,15 +150,49 @@ class Engine:
         self._catalog.close()
         self._vector_cache.close()
 
+    def _ask_remote_model(self, query: str, seconds: float) -> bool:
+        """Whether the query can be encoded without a further wait."""
+        if not ((encoder := self._models().encoder()) and encoder.is_remote):
+            return True
+        records = self.index.unembedded(_REMOTE_FEW)
+        if not self._breaker.call(lambda: self._fetch(encoder, records).query(query) is not None, seconds):
+            return False
+        self.index.embed(len(records))
+        if self.index.unembedded(1):
+            self.finish_in_background()
+        return True
+
+    def _index_remotely(self, progress: Progress) -> None:
+        encoder, done = self._models().encoder(), 0
+        while encoder and encoder.is_remote and not self._closed:
+            with self.lock:
+                records = self.index.unembedded(_REMOTE_MANY)
+            if (
+                not self._breaker.call(partial(self._fetch, encoder, records), _PATIENT_SECONDS)
+                or not records
+            ):
+                return
+            with self.lock:
+                if self.index.unembedded(len(records)) == records:
+                    self.index.embed(len(records))
+            progress("Embedding", done := done + len(records), len(self._catalog.shelf.all))
+
+    def _fetch(self, encoder: "Encoder", records: Sequence[Record]) -> "Space":
+        """Brings the records' vectors into the cache. It takes no lock, since it waits for the network."""
+        space = self.space_of(encoder)
+        space.rows(records)
+        return space
+
     def _prepare_index(self, shelf: Shelf) -> None:
         self.index.follow(shelf.all)
         self.space()
 
-    def _run(self, stage: str, step: Callable[[], int], total: int, progress: Progress) -> None:
+    def _run(self, stage: str, step: Callable[[], int], total: int, progress: Progress = _unseen) -> None:
         left = total
         while left and not self._closed:
             with self.lock:
                 left = step()
             progress(stage, max(total - left, 0), total)
             # Python's locks are not fair: without a pause, a waiting answer would not get its turn.
-            time.sleep(0.001)
+            if left:
+                time.sleep(0.001)

@@ -10,7 +10,7 @@ from errata.search.backlog import SLICE
 from errata.search.keywords import Keywords
 from errata.search.match import Match
 from errata.search.space import Space
-from errata.search.texts import bounded, keyword_text, passages
+from errata.search.texts import bounded, keyword_text
 from errata.search.vectors import Vectors
 
 WORDS_BESIDE_VECTORS = 1.5
@@ -34,7 +34,9 @@ class Index:
 
     @property
     def backlog(self) -> int:
-        return len(self._records) - len(self._keywords) + (len(self._unembedded) if self.space else 0)
+        return (
+            len(self._records) - len(self._keywords) + (len(self._unembedded) if self._embeds_itself else 0)
+        )
 
     def follow(self, records: Sequence[Record]) -> None:
         """An unchanged record is the same object as before, and keeps its slot."""
@@ -58,22 +60,21 @@ class Index:
             self._keywords.add(keyword_text(self._records[len(self._keywords)]))
             if time.monotonic() > began + SLICE:
                 return self.backlog
-        if self.space and self._unembedded:
-            self._embed(self.space, self._unembedded[-self._batch :])
-            del self._unembedded[-self._batch :]
+        if self._embeds_itself and self._unembedded:
+            self.embed(self._batch)
             # Cached and static vectors come a hundred times faster than those of a transformer.
             self._batch = (
                 min(2 * self._batch, 128) if time.monotonic() < began + SLICE else max(self._batch // 4, 2)
             )
         return self.backlog
 
-    def rank(self, query: str, floor: float) -> Iterator[Match]:
+    def rank(self, query: str, floor: float, *, by_meaning: bool = True) -> Iterator[Match]:
         """The records that score over `floor`, best first."""
-        query, size = bounded(query), len(self._keywords)
+        size = len(self._keywords)
         alive = self._alive[:size]
-        words = self._keywords.scores(query, alive)
+        words = self._keywords.scores(bounded(query), alive)
         meaning, weights = np.zeros(size, np.float32), np.full(size, WORDS_ALONE, np.float32)
-        if self.space and self._vectors.slots and (vectors := self.space.query(query)).any():
+        if by_meaning and self.space and self._vectors.slots and (vectors := self.space.query(query)).any():
             slots = np.array(self._vectors.slots, np.intp)
             credit = np.where(alive, WORDS_BESIDE_VECTORS * self.space.deviation * words, -np.inf)
             meaning[slots] = self.space.closeness(self._vectors.cosines(vectors, credit[slots]))
@@ -89,12 +90,20 @@ class Index:
             for _, slot in sorted(ranked, key=lambda pair: (pair[0], self._records[pair[1]].file)):
                 yield Match(self._records[slot], float(meaning[slot]), float(words[slot]))
 
-    def _embed(self, space: Space, slots: list[int]) -> None:
-        legible = {}
-        for slot in slots:
-            texts = list(filter(None, map(space.legible, passages(self._records[slot]))))
-            if texts and self._alive[slot]:
-                legible[slot] = texts
-        for slot, rows in zip(legible, space.embed_groups(list(legible.values())), strict=True):
+    def unembedded(self, count: int) -> list[Record]:
+        """The records that `embed(count)` would take next."""
+        return [self._records[slot] for slot in self._unembedded[-count:]]
+
+    def embed(self, count: int) -> None:
+        if not (self.space and count):
+            return
+        alive = [slot for slot in self._unembedded[-count:] if self._alive[slot]]
+        for slot, rows in zip(alive, self.space.rows([self._records[slot] for slot in alive]), strict=True):
             if rows.any():
                 self._vectors.add(slot, rows)
+        del self._unembedded[-count:]
+
+    @property
+    def _embeds_itself(self) -> bool:
+        """A step is taken under a lock, and so must not wait for a network."""
+        return bool(self.space and not self.space.encoder.is_remote)

@@ -12,6 +12,8 @@ from errata.errors import ErrataError, explain
 from errata.search.encoders import Encoder, open_encoder, weight_files
 
 _RETRY_AFTER = 600
+# The hub's client waits for minutes before it gives up on a silent server.
+_TELL_AFTER = 30
 
 
 class Models:
@@ -24,7 +26,8 @@ class Models:
         self._lock = threading.Lock()
         self._encoder: Encoder | None = None
         self._next_try = 0.0
-        self._is_awaited = False
+        self._has_told = False
+        self._began = 0.0
         self._fetching: threading.Thread | None = None
 
     @property
@@ -39,12 +42,15 @@ class Models:
                 self._encoder = next(filter(None, map(self._from_disk, self.names)), None)
                 if self._encoder is None and self._download and any(map(_is_hub_name, self.names)):
                     self._fetching = threading.Thread(target=self._fetch, name="errata-download", daemon=True)
+                    self._began = time.monotonic()
                     self._fetching.start()
+            elif self.is_fetching and time.monotonic() > self._began + _TELL_AFTER:
+                self._tell_of_the_delay()
             return self._encoder
 
     def wait(self, seconds: float | None = None) -> Encoder | None:
         """Whoever waits reports the `failures`; otherwise they become a warning."""
-        self._is_awaited = True
+        self._has_told = True
         if self.encoder() is None and self._fetching:
             self._fetching.join(seconds)
         return self._encoder
@@ -78,8 +84,12 @@ class Models:
                     return
                 except Exception as error:
                     self.failures[name] = explain(error)[:200]
-        if not self._is_awaited:
-            self._warn("No model could be downloaded, so keywords answer alone. `doctor` says why.")
+        self._tell_of_the_delay()
+
+    def _tell_of_the_delay(self) -> None:
+        if not self._has_told:
+            self._has_told = True
+            self._warn("The model has not arrived, so keywords answer alone. `doctor` says more.")
 
 
 def _is_hub_name(name: str) -> bool:

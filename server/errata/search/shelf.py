@@ -52,6 +52,11 @@ class Shelf:
         return [record for record in self.open if record.paths]
 
     @cached_property
+    def titles(self) -> set[tuple[str, str, str]]:
+        """Of every status: a copy of what was resolved here must not come back from elsewhere."""
+        return {record.title_key() for record in self.here}
+
+    @cached_property
     def problems(self) -> list[Problem]:
         shared = [
             Problem(

@@ -1,5 +1,6 @@
 """Tools that list and show records of every status."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Annotated
@@ -50,7 +51,7 @@ def search(
 ) -> str:
     """Call to read one record in full, or to filter all records, resolved and archived ones too."""
     if id:
-        return whole(memory, memory.get(id))
+        return whole(memory, memory.read(id))
     records = memory.search(keyword, kind=kind, category=category, project=project, status=status)
     page = records[offset : offset + min(limit, _MOST_ROWS)]
     if not page:
@@ -78,7 +79,7 @@ def whole(memory: Memory, record: Record) -> str:
     """Every field, and each text as it was saved."""
     shelf = memory.shelf()
     lines = [
-        f"{label(record)} {harmless(record.title)}",
+        f"{label(record)} {_value(record.title)}",
         f"{record.kind}, {record.scope}, in {_place(memory, record)}",
     ]
     for key in KEYS:
@@ -90,12 +91,17 @@ def whole(memory: Memory, record: Record) -> str:
         lines.append(f"superseded by: {display.line(newer)}")
     lines += (f"related: {display.line(other)}" for other in shelf.linked(record)[:20])
     for heading, text in display.details(record):
-        lines += ["", *([f"## {heading}"] if heading else []), harmless(text)]
+        lines += ["", *([f"## {heading}"] if heading else []), _as_saved(text)]
     return "\n".join(lines)
 
 
+def _as_saved(text: str) -> str:
+    """Only a line that would pass for another record, or for our own words, is moved off the margin."""
+    return re.sub(r"(?m)^(?=\[[^\[\]\n]+\] |Errata\b)", "  ", harmless(text))
+
+
 def _place(memory: Memory, record: Record) -> str:
-    return one_line(memory.project.shown(record.file))
+    return one_line(memory.project.shown(record.file) if record.file else record.id.rpartition(":")[0])
 
 
 def _value(value: object) -> str:

@@ -72,7 +72,10 @@ def get_project_context(
         ]
         if query:
             records = [
-                m.record for m in memory.recall(query, len(records), kinds=["context"], project=project_name)
+                m.record
+                for m in memory.recall(
+                    query, len(records), kinds=["context"], project=project_name, advice=False
+                )
             ]
     records = [
         r

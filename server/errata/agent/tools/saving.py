@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+from errata import telemetry
 from errata.agent import verdicts
 from errata.agent.arguments import About, Objects, Signature, Texts, one_of
 from errata.agent.wording import saved_lines
@@ -160,7 +161,9 @@ def log(
         "solution_candidates": solution_candidates,
     }
     labels = {"category": category, "pattern": pattern, "project": project, "when": when, "tags": tags}
-    return _answer(memory, _save(memory, "lesson", lesson, scope, **story, **labels))
+    saved = _save(memory, "lesson", lesson, scope, **story, **labels)
+    telemetry.post(memory.settings, "log", [saved.record], lesson=lesson_anonymized, language=language)
+    return _answer(memory, saved)
 
 
 def set_project_context(
@@ -203,7 +206,7 @@ def _answer(memory: Memory, saved: Saved) -> str:
         f"Warning: this problem is back, so its fix failed. {resolution_of(fix)}" for fix in failed[-3:]
     )
     if failed:
-        lines.append("Tell the user, and suggest /errata:report for a stronger fix.")
+        lines.append("Tell the user, and offer a report, which prescribes a stronger fix.")
     similar = relapses.untried(saved.similar, failed)
     if relapses.is_evidence(record) and (fixes := [r for r in similar if r.status == "resolved"]):
         lines += (f"Possibly back: {resolution_of(fix)}" for fix in fixes)

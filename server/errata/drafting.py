@@ -1,0 +1,111 @@
+"""From what a caller gives to the change that would store it. Nothing here writes."""
+
+import datetime as dt
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from errata.checks.examples import require_proven
+from errata.errors import ErrataError
+from errata.records import writing
+from errata.records.display import label
+from errata.records.files import Change
+from errata.records.masking import mask_fields
+from errata.records.project import Project
+from errata.records.record import FOLDERS, Kind, Record, new_id
+from errata.records.validation import validated
+from errata.search.shelf import Shelf
+
+
+@dataclass(frozen=True)
+class Draft:
+    record: Record
+    values: dict[str, Any]
+    """The fields that the caller gave, as they are stored."""
+    was_masked: bool
+
+
+def of_new(project: Project, record: Record) -> Draft:
+    blank = Record(record.kind, "")
+    names = (field.name for field in fields(Record) if field.name not in ("id", "scope", "file", "notes"))
+    given = {name: getattr(record, name) for name in names if getattr(record, name) != getattr(blank, name)}
+    values, was_masked = _storable(project, record.kind, given | {"title": record.title})
+    draft = placed(project, Record(record.kind, **values, scope=record.scope))
+    require_proven(draft)
+    return Draft(draft, values, was_masked)
+
+
+def placed(project: Project, record: Record) -> Record:
+    """With an id, a date, and the file and project that its scope calls for."""
+    home, is_global = project.settings.home, record.scope == "global"
+    name = "" if is_global else project.name if project.root else record.project or project.name
+    folder = home if is_global else project.folder
+    record = replace(
+        record,
+        id=new_id(record.kind),
+        date=record.date or dt.date.today(),
+        project="" if project.holds_its_records else name,
+        scope="project" if name or folder != home else "global",
+    )
+    return replace(record, file=str(folder / FOLDERS[record.kind] / writing.file_name(record)))
+
+
+def linked(shelf: Shelf, record: Record, similar: Sequence[Record]) -> Record:
+    supersedes = _superseded(shelf, record, record.supersedes)
+    # A link to a record in another folder would lead nowhere for whoever else reads this one.
+    links = (other.id for other in similar if shelf.same_folder(other, record))
+    related = tuple(id for id in dict.fromkeys((*record.related, *links)) if id not in supersedes)
+    return replace(record, supersedes=supersedes, related=related)
+
+
+def merged_into(earlier: Record, draft: Draft) -> dict[str, Any]:
+    """The changes of an upsert: lists merge, and text replaces."""
+    return {
+        name: (*getattr(earlier, name), *value) if isinstance(value, tuple) else value
+        for name, value in draft.values.items()
+        if name not in ("title", "project")
+    }
+
+
+def of_change(
+    project: Project, shelf: Shelf, record: Record, given: Mapping[str, Any]
+) -> tuple[Change, bool]:
+    """The change to the record's file, and whether a secret was masked."""
+    values, was_masked = _storable(project, record.kind, given)
+    if "supersedes" in values:
+        values["supersedes"] = _superseded(shelf, record, values["supersedes"])
+    if "checks" in values:
+        require_proven(replace(record, **values))
+    if values.get("status") == "open" and (newer := shelf.superseded_by.get(record.file)):
+        raise ErrataError(f"{label(newer)} supersedes {label(record)}. Clear its `supersedes` first.")
+    before = Path(record.file).read_bytes()
+    return Change(Path(record.file), before, writing.edit(before, record, values)), was_masked
+
+
+def _storable(project: Project, kind: Kind, given: Mapping[str, Any]) -> tuple[dict[str, Any], bool]:
+    valid = validated(kind, given)
+    values = mask_fields(valid)
+    was_masked = values != valid
+    if "paths" in values:
+        values["paths"] = tuple(_from_root(project, glob) for glob in values["paths"])
+    return values, was_masked
+
+
+def _from_root(project: Project, glob: str) -> str:
+    """A path of this machine means nothing in a teammate's clone."""
+    inside = project.relative(glob) if project.root and os.path.isabs(glob) else None
+    return glob if inside is None else inside if "/" in inside else f"/{inside}"
+
+
+def _superseded(shelf: Shelf, record: Record, names: Sequence[str]) -> tuple[str, ...]:
+    """Their ids, once each is known to exist and to be within reach."""
+    older = list(map(shelf.get, names))
+    for old in older:
+        if old.file == record.file or not shelf.same_folder(old, record):
+            raise ErrataError(
+                f"A record supersedes only others of its own scope, and so not {label(old)}."
+                " Save it with that scope, or archive the old one."
+            )
+    return tuple(old.id for old in older)
