@@ -1,3 +1,4 @@
+import re
 from typing import Annotated
 
 import pytest
@@ -5,6 +6,7 @@ import typer
 
 from docs import generate
 from errata.agent.arguments import Tool, one_of
+from tests.conftest import write
 
 
 @pytest.mark.parametrize("page", generate.PAGES)
@@ -46,3 +48,30 @@ def test_a_new_command_is_documented_from_its_signature_even_in_a_group(monkeypa
         "| `--jars N` | How many. Default: `0`. |",
         "| `--wick`, `--no-wick` | Default: `--wick`. |",
     ]
+
+
+README = (generate.DOCS.parent / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_readme_quotes_the_demos_real_output(minilm, errata):
+    quoted, printed = (re.sub(r"\[[rdl]-\w{6}\]", "[ID]", text) for text in (README, errata("demo").out))
+    for passage in re.search(r"(?s)```text\n(.*?)```", quoted)[1].split("\n\n"):
+        assert passage in printed
+
+
+def test_the_readmes_rule_blocks(project, errata):
+    write(project / ".errata/rules/pnpm.md", re.search(r"(?s)```markdown\n(.*?)```", README)[1])
+    assert errata("check", "--command", "npm i x").code == 1
+
+
+@pytest.mark.parametrize(
+    "page", [*generate.DOCS.glob("*.md"), *generate.DOCS.parent.glob("*.md")], ids=lambda p: p.name
+)
+def test_every_link_leads_to_a_page_and_a_heading(page):
+    for name, anchor in re.findall(r"\]\(([\w./-]*\.md|(?=#))#?([\w-]*)\)", page.read_text(encoding="utf-8")):
+        target = (page.parent / name if name else page).read_text(encoding="utf-8")
+        headings = (
+            re.sub(r"[^\w -]", "", line).strip().lower().replace(" ", "-")
+            for line in re.findall("(?m)^#.*", target)
+        )
+        assert not anchor or anchor in headings, (name, anchor)

@@ -71,7 +71,7 @@ def test_a_save_shows_one_line_with_its_undo_and_is_not_sent_back(briefed, memor
     notice = after(briefed, "add_rule", title="Use pnpm workspaces").notice
     id = memory.search("pnpm")[0].id
     assert notice == f"Errata saved [{id}] Use pnpm workspaces (undo: /errata:forget {id})"
-    assert briefed.prompt("use pnpm workspaces") == {}
+    assert briefed.prompt("set up pnpm workspaces") == {}
     notice = after(briefed, "revise", id=id, changes={"why": "One lock file"}).notice
     assert (
         notice == f"Errata updated [{id}] Use pnpm workspaces (undo: {memory.settings.command} restore {id})"

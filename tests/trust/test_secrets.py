@@ -119,3 +119,9 @@ def test_half_a_surrogate_pair_is_replaced_and_is_not_called_a_secret(memory):
     saved = memory.save(Record("rule", "Cut \ud83d", tags=("a\udc00",)))
     assert (saved.record.title, saved.record.tags, saved.masked) == ("Cut \ufffd", ("a\ufffd",), False)
     assert not memory.revise(saved.record.id, why="\ud83d").masked
+
+
+@pytest.mark.parametrize("command", ["show", "restore", "no-such-command", "list --limit"])
+def test_a_secret_in_a_wrong_call_is_not_echoed_even_in_part(project, errata, command):
+    ran = errata(*command.split(), "x" * 55 + " ghp_" + "Zq7" * 12)
+    assert (ran.code, "Zq7" in ran.err) == (2, False)

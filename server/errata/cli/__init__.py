@@ -46,9 +46,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = explain(error)
     else:
         return code if isinstance(code, int) else 0
-    from errata.records.display import one_line
+    from errata.records.display import excerpt
 
-    print(f"errata: {one_line(message)}", file=sys.stderr)
+    print(f"errata: {excerpt(message, 2000)}", file=sys.stderr)
     return WRONG_CALL
 
 

@@ -34,7 +34,8 @@ ON CONFLICT (source, machine, id) DO UPDATE SET digest = excluded.digest, body =
 """
 # pgvector indexes no longer vectors; they are searched exactly.
 _MOST_INDEXED = 2000
-_CANDIDATES = 200
+# With pgvector's defaults for this and for the index, a third of the best ten were missed among 100,000.
+_CANDIDATES = 1000
 
 
 class Postgres:
@@ -58,7 +59,7 @@ class Postgres:
         index = f"errata_records_{model.key}"
         create = sql.SQL(
             "CREATE INDEX {} ON errata_records USING hnsw ((embedding::vector({})) vector_ip_ops)"
-            " WHERE model_key = {}"
+            " WITH (m = 24, ef_construction = 256) WHERE model_key = {}"
         ).format(sql.Identifier(index), dimensions, model.key)
 
         def work(db: psycopg.Connection[Any]) -> None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from errata.errors import ErrataError
+from errata.records.display import excerpt
 from errata.records.files import write_atomically
 from errata.records.folders import kind_of
 from errata.records.project import Project
@@ -103,7 +104,7 @@ class Trash:
         if len(ids := sorted({trashed.id for trashed in found})) > 1:
             raise ErrataError(f"`{id}` fits several records in the trash. Give one of: {', '.join(ids[:8])}")
         if not found:
-            raise ErrataError(f"Nothing in the trash has the id `{id[:80]}`. Check the id.")
+            raise ErrataError(f"Nothing in the trash has the id `{excerpt(id, 80)}`. Check the id.")
         if not 0 < back <= len(found):
             raise ErrataError(
                 f"The trash holds versions 1 to {len(found)} of `{found[0].id}`. Choose one of them."

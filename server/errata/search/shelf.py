@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from errata.errors import ErrataError
-from errata.records.display import one_line
+from errata.records.display import excerpt
 from errata.records.project import Project, same_project
 from errata.records.record import Problem, Record
 
@@ -103,11 +103,11 @@ class Shelf:
         if len(found) > 1:
             paths = ", ".join(self._project.shown(record.file) for record in found[:8])
             raise ErrataError(
-                f"`{one_line(wanted, 80)}` fits {len(found)} records. Give the path instead: {paths}"
+                f"`{excerpt(wanted, 80)}` fits {len(found)} records. Give the path instead: {paths}"
             )
         if not found:
             raise NoSuchRecord(
-                f"No record has the id `{one_line(wanted, 80)}`. List or search the records for it."
+                f"No record has the id `{excerpt(wanted, 80)}`. List or search the records for it."
             )
         return found[0]
 
