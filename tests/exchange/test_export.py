@@ -163,3 +163,20 @@ def test_an_id_that_is_taken_is_reported_and_not_overwritten(errata, project, ho
     line = json.dumps({"kind": "rule", "id": "tone", "title": "Be kind"})
     assert "[tone] reads differently" in errata("import", write(home / "a.jsonl", line)).err
     assert snapshot(project) == {file: b"Be brief"}
+
+
+@pytest.mark.parametrize(
+    ("glob", "exported"),
+    [
+        (".github", ["**/.github", "**/.github/**"]),
+        ("docs/v1.2", ["docs/v1.2", "docs/v1.2/**"]),
+        ("packages/*", ["packages/*", "packages/*/**"]),
+        ("src/**", ["src/**"]),
+        ("src/*.py", ["src/*.py"]),
+    ],
+)
+def test_a_path_that_may_be_a_folder_is_exported_with_its_contents(errata, memory, project, glob, exported):
+    memory.save(Record("rule", "Take care", paths=(glob,)))
+    errata("export", "--to", "cursor")
+    [file] = (project / ".cursor/rules").iterdir()
+    assert f"globs: {','.join(exported)}\n" in file.read_text(encoding="utf-8")

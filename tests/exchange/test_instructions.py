@@ -149,3 +149,40 @@ def test_the_users_rules_may_be_a_link_to_their_dotfiles(errata, project, home):
     (home / ".claude").mkdir()
     (home / ".claude/rules").symlink_to(write(home / "dotfiles/a.md", "Be brief").parent)
     assert [(r["kind"], r["scope"]) for r in added(errata, home / ".claude/rules")] == [("rule", "global")]
+
+
+def test_what_a_client_has_installed_is_not_taken_for_the_users_rules(errata, project, home):
+    for folder in ("", "plugins/cache/a", "skills/b", "worktrees/c"):
+        write(home / ".claude" / folder / "CLAUDE.md", f"- Rule of {folder or 'mine'}")
+    assert [record["title"] for record in added(errata, home / ".claude")] == ["Rule of mine"]
+
+
+def test_a_folder_that_git_ignores_is_read_only_if_named_or_a_tools_own(errata, project):
+    write(project / ".gitignore", "venv/\n*.local.md\n.claude/*\n")
+    write(project / "venv/lib/CLAUDE.md", "- Theirs")
+    write(project / "web/CLAUDE.local.md", "- Local")
+    write(project / ".claude/rules/a.md", "- Private")
+    write(project / "plugins/CLAUDE.md", "- Ours")
+    assert {record["title"] for record in added(errata, ".")} == {"Local", "Private", "Ours"}
+    assert [record["title"] for record in added(errata, "venv")] == ["Theirs"]
+
+
+def test_a_project_record_does_not_stand_for_a_global_item(errata, project, home):
+    added(errata, write(project / "CLAUDE.md", "- Be brief"))
+    mine = write(home / ".claude/CLAUDE.md", "- Be brief")
+    (record,) = added(errata, mine)
+    assert (record["scope"], added(errata, mine), errata("doctor").code) == ("global", [], 0)
+    errata("forget", record["file"])
+    assert errata("import", mine, "--json").json["forgotten"] == [record["id"]]
+
+
+def test_private_notes_stay_out_of_the_repository(errata, project, home):
+    git(project.parent, "init", "--quiet", "diary")
+    files = (home / ".claude/notes/a.md", project.parent / "diary/b.md", project / "c.local.md")
+    records = [added(errata, write(file, "Text"), "--from", "notes")[0] for file in files]
+    assert [(record["scope"], record["project"]) for record in records] == [
+        ("global", ""),
+        ("project", "diary"),
+        ("project", "shop"),
+    ]
+    assert not (project / ".errata").exists()

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from errata.agent.wording import counted
+from errata.agent.wording import counted, problem_line
 from errata.cli.terminal import FINDING, Json, note, opened, respond
 from errata.errors import ErrataError
 from errata.exchange import exporting
@@ -33,7 +33,7 @@ def run(
     with opened() as memory:
         shown = memory.project.shown
         for problem in memory.shelf().problems:
-            note(one_line(f"{shown(problem.file)}:{problem.line}: {problem.message}"))
+            note(problem_line(memory.project, problem))
         records = exporting.chosen(memory, to, central=central)
         if left := len(exporting.chosen(memory, to, central=True)) - len(records):
             note(f"Left out: {counted(left, 'central record')}. To include them, add --central.")

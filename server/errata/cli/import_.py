@@ -2,12 +2,13 @@ import os
 import shlex
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from errata.agent.wording import counted
+from errata.agent.wording import counted, problem_line
 from errata.cli.terminal import FINDING, Json, note, opened, print_records, progress, respond
 from errata.errors import ErrataError
 from errata.exchange.exporting import SHARED_FILES
@@ -62,7 +63,7 @@ def run(
                 print_records(added)
             for prefix, problems in (("", outcome.remarks), ("not imported: ", outcome.problems)):
                 for each in problems:
-                    note(one_line(f"{memory.project.shown(each.file)}:{each.line}: {prefix}{each.message}"))
+                    note(problem_line(memory.project, replace(each, message=prefix + each.message)))
         respond(as_json, data, map(one_line, _summary(memory, selection, outcome, dry_run)))
     if outcome.problems:
         raise typer.Exit(FINDING)

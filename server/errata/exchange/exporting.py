@@ -174,7 +174,8 @@ def _plain_globs(globs: Sequence[str]) -> tuple[str, ...]:
             continue
         anchored = "/" in glob.rstrip("/") or text.startswith("**")
         start = (text if anchored else f"**/{text}").strip("/") or "**"
-        may_be_folder = text.endswith("/") or not re.search(r"[*.][^/]*$", start)
+        # A dot tells nothing, as in `.github` or `v1.2`, except after a wildcard.
+        may_be_folder = text.endswith("/") or not re.search(r"(?:\*\*|\*[^/]*\.[^/]+)$", start)
         found += [start] * (not text.endswith("/")) + [f"{start}/**"] * may_be_folder
     return tuple(sorted(set(found)))
 

@@ -6,16 +6,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from errata.errors import ErrataError
-from errata.exchange.places import Places
+from errata.exchange.places import CLIENT_FOLDERS, Places
 from errata.exchange.source import Source
 from errata.exchange.sources import SOURCES
 from errata.records.folders import stays_inside
+from errata.records.project import git
 from errata.records.record import Problem
 
 _OPENING = 8192
 _HIDDEN_SOURCES = (".claude", ".cursor", ".self-improve", ".feedback-memory")
 # The npm self-improve keeps stale copies in `vector-db`.
 _PASSED_OVER = ("node_modules", "vector-db")
+# What a client keeps in these is the work of others, or a second copy of a project.
+_INSTALLED = ("plugins", "skills", "extensions", "vendor_imports", "worktrees")
 _NOTES = SOURCES["notes"]
 
 
@@ -36,7 +39,9 @@ def select(path: Path, source: Source | None, places: Places) -> Selection:
     if any(path.is_relative_to(folder) for folder in places.project.folders) and path.suffix != ".jsonl":
         raise ErrataError(f"{path} holds Errata's own records. To move them, export them as jsonl.")
     selection = Selection()
-    files = list(_readable(_walk(path, selection) if path.is_dir() else iter([path]), places, selection))
+    files = list(
+        _readable(_walk(path, places, selection) if path.is_dir() else iter([path]), places, selection)
+    )
     if source and not path.is_dir():
         selection.files = dict.fromkeys(files, source)
     elif source:
@@ -88,15 +93,40 @@ def _opening(file: Path) -> str:
     return data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
 
 
-def _walk(top: Path, selection: Selection) -> Iterator[Path]:
+def _walk(top: Path, places: Places, selection: Selection) -> Iterator[Path]:
     def report(error: OSError) -> None:
         selection.problems.append(Problem(error.filename, 1, f"{error.strerror}; make it readable"))
 
+    ignored, clients = _ignored_folders(top), (places.claude.resolve(), places.codex.resolve())
+
+    def is_wanted(folder: Path) -> bool:
+        if folder.name in _INSTALLED and (
+            folder.parent.name in CLIENT_FOLDERS or folder.parent.resolve() in clients
+        ):
+            return False
+        if folder.name in _HIDDEN_SOURCES:
+            return True
+        # People often keep a tool's own folder out of git.
+        is_of_tool = any(part in _HIDDEN_SOURCES for part in folder.relative_to(top.parent).parts)
+        is_passed_over = folder.name[0] == "." or folder.name in _PASSED_OVER
+        return not is_passed_over and (is_of_tool or folder not in ignored)
+
     for folder, inner, names in os.walk(top, onerror=report):
-        inner[:] = sorted(
-            name for name in inner if name in _HIDDEN_SOURCES or not (name[0] == "." or name in _PASSED_OVER)
-        )
+        inner[:] = sorted(name for name in inner if is_wanted(Path(folder, name)))
         yield from (Path(folder, name) for name in sorted(names) if name[0] != "." or name == ".cursorrules")
+
+
+def _ignored_folders(top: Path) -> set[Path]:
+    """None outside git, or if `top` is itself ignored: it was asked for by name."""
+    try:
+        listed = git(top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        # That list also has the folders that merely hold nothing but ignored files.
+        folders = [name[:-1] for name in listed.split(b"\0") if name.endswith(b"/")]
+        matched = git(top, "check-ignore", "-z", "--stdin", given=b"\0".join([b".", *folders]))
+    except ErrataError:
+        return set()
+    ignored = {top / os.fsdecode(name) for name in matched.split(b"\0")[:-1]}
+    return set() if top in ignored else ignored
 
 
 def _readable(files: Iterator[Path], places: Places, selection: Selection) -> Iterator[Path]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from errata.records.project import Project
 from errata.records.record import Scope
 
-_CLIENT_FOLDERS = (".claude", ".cursor", ".codex")
+CLIENT_FOLDERS = (".claude", ".cursor", ".codex")
 
 
 class Places:
@@ -53,7 +53,7 @@ class Places:
         around = self._around(file.parent)
         base = around.root or (self.root if file.is_relative_to(self.root) else file.parent)
         parts = file.parent.relative_to(base).parts if file.is_relative_to(base) else ()
-        end = next((index for index, part in enumerate(parts) if part in _CLIENT_FOLDERS), None)
+        end = next((index for index, part in enumerate(parts) if part in CLIENT_FOLDERS), None)
         return Origin(self, file, "project", self._name(around), "/".join(parts[:end]))
 
     def project_at(self, path: str) -> str:
@@ -104,6 +104,12 @@ class Origin:
     def privately(self) -> str:
         """As a record's `project`, this keeps what is personal out of the repository."""
         return self.project or self.places.project.name
+
+    @property
+    def owner(self) -> str:
+        """The `project` of what a markdown file says. One such as CLAUDE.local.md is personal."""
+        is_personal = self.scope == "project" and self.file.name.lower().endswith(".local.md")
+        return self.privately if is_personal else self.project
 
     def within_folder(self, globs: tuple[str, ...]) -> tuple[str, ...]:
         if not self.folder:

@@ -1,5 +1,6 @@
 """Records that come from elsewhere: which of them are new, and the file that each one gets."""
 
+import hashlib
 import os
 import re
 from collections import defaultdict
@@ -15,7 +16,7 @@ from errata.records.files import Change
 from errata.records.masking import mask, mask_fields
 from errata.records.project import Project, same_project
 from errata.records.reading import parse
-from errata.records.record import FOLDERS, Record, plain
+from errata.records.record import FOLDERS, ID_LETTERS, Record, plain
 from errata.records.trash import Trashed
 
 # No way up, no drive, and nothing that a scan passes over or Windows takes for a device.
@@ -70,7 +71,7 @@ class Intake:
     def _sort_out(self, arrival: Arrival) -> Adopted:
         given = _filled(arrival.record)
         masked = mask_fields(given)
-        record = self._placed(replace(arrival.record, **masked), arrival)
+        record = self._placed(replace(arrival.record, id=self._id_for(arrival), **masked), arrival)
         if twin := self._with_id(record, arrival) or self._with_wording(record, arrival):
             return Adopted(twin, "present")
         if record.id in self._trash and self._meet(self._trash[record.id].record(), record):
@@ -90,6 +91,16 @@ class Intake:
             if record.kind != "lesson":
                 self._by_title[plain(record.title)].append(record)
         return Adopted(record, "added", masked != given)
+
+    def _id_for(self, arrival: Arrival) -> str:
+        """A global item whose id a project's record has gets a second one, the same each time."""
+        id = arrival.record.id
+        if arrival.is_copy or arrival.record.scope != "global":
+            return id
+        digest = hashlib.sha256(id.encode()).digest()[:6]
+        second = id[:2] + "".join(ID_LETTERS[byte % len(ID_LETTERS)] for byte in digest)
+        scopes = {record.scope for record in self._by_id.get(id, ())}
+        return second if scopes == {"project"} or second in self._by_id or second in self._trash else id
 
     def _placed(self, record: Record, arrival: Arrival) -> Record:
         project, home = self._project, self._project.settings.home
@@ -132,12 +143,14 @@ class Intake:
     def _meet(self, old: Record, new: Record) -> bool:
         """Whether `old` is in force where `new` is meant to be."""
         one, other = self._owner(old), self._owner(new)
-        return old.scope == "global" or one == other or same_project(one, other)
+        return one is None or (other is not None and (one == other or same_project(one, other)))
 
-    def _owner(self, record: Record) -> str:
-        project = self._project
-        committed = project.holds_its_records and Path(record.file).is_relative_to(project.folder)
-        return project.name if committed else record.project or project.name
+    def _owner(self, record: Record) -> str | None:
+        """None if it is global. That goes by its place, since one from the trash has no scope."""
+        project, file = self._project, Path(record.file)
+        if project.holds_its_records and file.is_relative_to(project.folder):
+            return project.name
+        return record.project or (None if file.is_relative_to(project.settings.home) else project.name)
 
     def _write(self, arrival: Arrival, adopted: Adopted, ids: dict[str, str]) -> Adopted:
         record = adopted.record

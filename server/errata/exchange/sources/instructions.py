@@ -18,7 +18,7 @@ def read(data: bytes, origin: Origin) -> Iterator[Found]:
         "rule",
         "",
         scope=origin.scope,
-        project=origin.privately if name.lower() == "claude.local.md" else origin.project,
+        project=origin.owner,
         # A file of another name, such as docs/style.md, is one that they include.
         paths=origin.within_folder(()) if re.fullmatch(_NAME, name) else (),
     )

@@ -28,6 +28,8 @@ def read(data: bytes, origin: Origin) -> Iterator[Item]:
         "context",
         title,
         id=stem,
+        scope=origin.scope,
+        project=origin.owner,
         date=date,
         status="archived" if page.word("status").lower() == "archived" else "open",
         category=page.word("category"),
