@@ -109,3 +109,54 @@ def test_git_is_judged_by_the_branch_of_the_work_tree_that_it_runs_in(project, m
     assert (
         broken(memory, script, with_check(target="command", forbid="^git push", branch="^main$")) == expected
     )
+
+
+def test_a_switch_is_followed_and_a_restored_file_is_no_switch(project, memory):
+    for name in ("Makefile", "gone", "docs/a.md"):
+        write(project / name, "a\n")
+    git(project, "add", ".")
+    git(project, "commit", "--quiet", "-m", "Start")
+    git(project, "branch", "docs")
+    (project / "gone").unlink()
+    away = ["switch release-1.2", "checkout release-1.2", "checkout docs", "checkout -f -b Makefile"]
+    away += ["switch --detach", "switch -t origin/fix", "switch Makefile", "switch 수정+1"]
+    still = ["checkout Makefile", "checkout gone", "checkout .", "checkout HEAD", "checkout fix -- a"]
+    still += [
+        "-C docs checkout a.md",
+        "checkout '*.py'",
+        "switch fix && git switch -",
+        "switch -t origin/main",
+    ]
+    rule = with_check(target="command", forbid="^git push", branch="^main$")
+    assert [each for each in away + still if broken(memory, f"git {each} && git push", rule)] == still
+
+
+TAKINGS = {
+    "rm tests/test_a.py": "removed existing",
+    "rm -f -r tests/*.py": "removed existing",
+    "cd tests && unlink test_a.py": "removed existing",
+    "git -C tests rm -q test_a.py": "removed existing",
+    "mv tests/test_a.py ..": "removed existing",
+    "mv tests/test_a.py b.py && rm b.py": "removed existing",
+    "mv tests/test_a.py tests/test_b.py": "existing new",
+    "git mv tests/test_a.py tests/test_b.py": "existing new",
+    "mv tests/test_a.py notes.py": "existing",
+    "sed s/a/b/ tests/test_a.py > t && mv t tests/test_a.py": "existing",
+    "mv notes.py tests/": "new",
+    "mv ../outside.py tests/": "edit new",
+    "echo 'def test_c(): ...' > t && mv t tests/c.py": "edit new",
+    "mv -n tests/test_a.py notes.py": "",
+    "git rm --cached tests/test_a.py": "",
+    "rm -f tests/missing.py": "",
+    "rm link.py": "",
+}
+
+
+def test_deleting_and_renaming_are_judged_as_in_a_diff(project, memory):
+    for name in ("tests/test_a.py", "notes.py", "../outside.py"):
+        write(project / name, "def test_a(): ...\n")
+    (project / "link.py").symlink_to("tests/test_a.py")
+    checks = {target: {"target": target, "forbid": "^def test_"} for target in ("removed", "edit")}
+    checks |= {only: {"target": "path", "forbid": ".", "only": only} for only in ("existing", "new")}
+    rules = [Record("rule", "T", id=id, paths=("tests/",), checks=(check,)) for id, check in checks.items()]
+    assert {script: " ".join(broken(memory, script, *rules)) for script in TAKINGS} == TAKINGS

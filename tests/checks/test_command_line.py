@@ -191,3 +191,12 @@ def test_the_real_pre_commit_stops_a_commit(project, history, tmp_path):
     assert (done.returncode, "a.js:1: [log] No logs" in done.stdout) == (1, True), done.stdout
     git(project, "rm", "--quiet", "--force", "a.js")
     assert run().returncode == 0
+
+
+def test_base_reads_no_rule_that_the_work_tree_would_not(project, history, rule, errata):
+    for name in (".draft", "~backup", ".old/a", "README.ko"):
+        rule(name, {"target": "edit", "forbid": "plain"})
+    commit(project)
+    write(project / "a.txt", "plain\n")
+    ran = errata("check", "--base", "HEAD")
+    assert (ran.code, ran.out) == (0, "")

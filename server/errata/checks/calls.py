@@ -3,17 +3,16 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from errata.checks import patches, shell, wrappers, writers
+from errata.checks import branches, patches, shell, wrappers, writers
 from errata.checks.budget import Budget, OverBudget
 from errata.checks.changes import MAX_TEXT, Change, text_at
-from errata.checks.judge import Action, Subject
+from errata.checks.judge import Action
 from errata.checks.places import entered
 from errata.checks.shell import Command
 from errata.records.project import Project
@@ -35,6 +34,10 @@ class Call:
 
     def locate(self, file: str, command: Command) -> str | None:
         """The real path of a file that the command names; None if only the running shell could tell."""
+        path = self._spelled(file, command)
+        return path and os.path.realpath(path)
+
+    def _spelled(self, file: str, command: Command) -> str | None:
         if "\0" in file:
             return None
         path = os.path.join(self.cwd, entered(command.folder, file, command.variables))
@@ -46,7 +49,7 @@ class Call:
         )
         # `$id.tsx` may be a real name, but hardly `$f`.
         unknown = unknown or (re.search(r"(?:^|/)\$(?:\w+|\{.*|\(.*)$", path) and not os.path.exists(path))
-        return None if unknown or "\0" in path or path.startswith("/dev/") else os.path.realpath(path)
+        return None if unknown or "\0" in path or path.startswith("/dev/") else path
 
     def written_by(self, command: Command) -> Iterator[tuple[str, str | None, bool]]:
         """Each file, the text that goes into it if that is known, and whether it is appended."""
@@ -57,32 +60,75 @@ class Call:
             if file := self.locate(output.file, command):
                 yield file, text, output.appends
 
+    def taken_by(self, command: Command) -> Iterator[tuple[str, str | None]]:
+        """Each plain file that is deleted or moved, and where it goes."""
+        for source, target in writers.taken_by(command, partial(self._spelled, command=command)):
+            file = os.path.realpath(source)
+            # Removing a link leaves its file alone.
+            if not os.path.islink(source) and not os.path.isdir(file) and self._exists(file):
+                yield file, target and os.path.realpath(target)
+
     def action(self, project: Project) -> Action:
-        """Records are left out: a check's own examples would break it."""
-        changes = [
-            replace(
-                change,
-                path=path,
-                moved_from=change.moved_from and (project.relative(change.moved_from) or path),
-            )
-            for file, change in self.writes.items()
-            if (path := project.relative(file)) and not project.is_record(file)
-        ]
-        project_at = cache(lambda folder: Project.find(project.settings, Path(folder)))
+        tree_at = cache(lambda folder: branches.WorkTree(Project.find(project.settings, Path(folder))))
+
+        def tree_of(command: Command) -> branches.WorkTree:
+            folder = self.locate(wrappers.git_folder(command.words), command)
+            return tree_at(folder if folder and os.path.isdir(folder) else project.root or self.cwd)
 
         def branch_of(command: Command) -> str | None:
-            folder = self.locate(_git_folder(command), command) if command.words[0] == "git" else None
-            other = project_at(folder) if folder and os.path.isdir(folder) else project
+            other = tree_of(command).project if command.words[0] == "git" else project
             return other.branch() if other.git_dir and other.root != project.root else None
 
-        return Action(project.branch(), self.script, subjects(self.commands, branch_of), changes)
+        def is_file(name: str, command: Command) -> bool:
+            path = self.locate(os.path.join(wrappers.git_folder(command.words), name), command)
+            return path is not None and tree_of(command).takes_for_file(name, path)
+
+        commands = branches.subjects(self.commands, branch_of, is_file)
+        return Action(project.branch(), self.script, commands, list(self._changes_in(project)))
+
+    def _changes_in(self, project: Project) -> Iterator[Change]:
+        """Records are left out: a check's own examples would break it."""
+
+        def judged(file: str) -> str | None:
+            return project.relative(file) if file and not project.is_record(file) else None
+
+        for file, change in self.writes.items():
+            path, source = judged(file), judged(change.moved_from)
+            if path:
+                # A file that is moved in from outside is new, and one that is moved out is deleted.
+                before = None if change.moved_from and not source else change.before
+                yield Change(path, before, change.after, source or "")
+            elif source:
+                yield Change(source, change.before, None)
 
     def write(self, file: str, after: str | None) -> None:
-        before = self.writes[file].before if file in self.writes else text_at(file)
-        self.writes[file] = Change(file, before, after)
+        self.writes[file] = replace(self._so_far(file), after=after)
+
+    def take(self, file: str, target: str | None) -> None:
+        """Delete the file, or move it to `target`."""
+        change = self._so_far(file)
+        if target == file:
+            return
+        if target and not self._exists(target):
+            origin = "" if change.before is None else change.moved_from or file
+            self.writes[target] = replace(change, path=target, moved_from="" if origin == target else origin)
+        # What this very call created was still written, and stays to be judged.
+        if change.before is not None:
+            # Lines that only move with their file are neither added nor removed.
+            gone = Change(file, None if change.moved_from else "", None)
+            self.writes[file] = gone if target else replace(change, after=None)
+
+    def _so_far(self, file: str) -> Change:
+        if file in self.writes:
+            return self.writes[file]
+        text = text_at(file)
+        return Change(file, text, text)
+
+    def _exists(self, file: str) -> bool:
+        return self.writes[file].after is not None if file in self.writes else os.path.exists(file)
 
     def text(self, file: str) -> str:
-        return (self.writes[file].after if file in self.writes else text_at(file)) or ""
+        return self._so_far(file).after or ""
 
 
 def understand(tool: str, given: Mapping[str, Any], cwd: str, seconds: float) -> Call:
@@ -105,34 +151,14 @@ def understand(tool: str, given: Mapping[str, Any], cwd: str, seconds: float) ->
     return call
 
 
-def subjects(
-    commands: Sequence[Command], elsewhere: Callable[[Command], str | None] = lambda command: None
-) -> list[Subject]:
-    """After `git switch -c fix &&`, a push is no longer on main. Nor is one in another work tree."""
-    found: list[Subject] = []
-    switched_to: dict[str | None, str] = {}
-    for command in commands:
-        if command.words:
-            options, branch = wrappers.git_options(command.words), elsewhere(command)
-            plain = (
-                replace(command, words=("git", *command.words[len(options) + 1 :])).text if options else ""
-            )
-            found.append(Subject(command.text, branch=switched_to.get(branch, branch), plain=plain))
-            switch = r"git (?:switch|checkout)(?: -q| --quiet)?(?: (?:-[bBcC]|--create) (\S+).*| (\w[\w/-]*))"
-            if switched := re.fullmatch(switch, plain or found[-1].text):
-                switched_to[branch] = switched[1] or switched[2]
-    return found
-
-
-def _git_folder(command: Command) -> str:
-    return next((word for flag, word in pairwise(wrappers.git_options(command.words)) if flag == "-C"), ".")
-
-
 def _run(call: Call, script: str, budget: Budget) -> None:
     call.script = script
     try:
         for command in shell.commands(script, budget):
             call.commands.append(command)
+            for file, target in call.taken_by(command):
+                budget.spend()
+                call.take(file, target)
             for file, text, appends in call.written_by(command):
                 present = call.text(file)
                 if text is not None and appends and present and not present.endswith("\n"):

@@ -77,6 +77,8 @@ def text_at(file: str | os.PathLike[str]) -> str | None:
 
 def _surplus(lines: Sequence[str], others: Sequence[str]) -> list[Line]:
     """The lines that `others` has fewer of. One that only moved or was indented anew is in both."""
+    if not (lines and others):
+        return list(enumerate(lines, 1))
     ours, theirs = ([line.strip() for line in side] for side in (lines, others))
     extra = Counter(ours) - Counter(theirs)
     above, below = (

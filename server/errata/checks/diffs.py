@@ -71,9 +71,7 @@ def records_at(root: Path, folder: Path, ref: str) -> Iterator[Record]:
     files = {
         str(root / path): name
         for mode, _, name, path in entries
-        if mode in _REGULAR
-        and path.lower().endswith((".md", ".markdown"))
-        and Path(path).stem.lower() != "readme"
+        if mode in _REGULAR and _is_loaded((root / path).relative_to(folder))
     }
     blobs = _blobs(root, set(files.values()))
     for file, name in files.items():
@@ -83,6 +81,13 @@ def records_at(root: Path, folder: Path, ref: str) -> Iterator[Record]:
             continue
         if record := read(blobs[name], kind, file)[0]:
             yield record
+
+
+def _is_loaded(path: Path) -> bool:
+    """As in the work tree: no drafts, backups or READMEs, and nothing in a folder of such a name."""
+    names = [name.lower() for name in path.parts]
+    is_hidden = any(name[0] in ".~" or name.partition(".")[0] == "readme" for name in names)
+    return path.name.lower().endswith((".md", ".markdown")) and not is_hidden
 
 
 def _with_renames(tracked: Sequence[Change], untracked: Sequence[Change]) -> list[Change]:

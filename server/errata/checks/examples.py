@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from errata.checks import calls, shell
+from errata.checks import branches, shell
 from errata.checks.budget import Budget, OverBudget
 from errata.checks.changes import Change
 from errata.checks.check import Check, compiled
@@ -70,7 +70,7 @@ def _action(target: str, example: str) -> Action:
     match target:
         case "command" | "script":
             commands = list(shell.commands(example, Budget(_SECONDS)))
-            return Action(script=example, commands=calls.subjects(commands))
+            return Action(script=example, commands=branches.subjects(commands))
         case "edit":
             return Action(changes=[Change("example", "", example)])
         case "removed":

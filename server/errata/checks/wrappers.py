@@ -100,3 +100,11 @@ def run_by_find(words: Sequence[str]) -> list[list[str]]:
         elif running := word in ("-exec", "-execdir", "-ok", "-okdir"):
             commands.append([])
     return commands
+
+
+def without_git_options(words: Sequence[str]) -> tuple[str, ...]:
+    return (words[0], *words[len(git_options(words)) + 1 :]) if words else ()
+
+
+def git_folder(words: Sequence[str]) -> str:
+    return next((word for flag, word in pairwise(git_options(words)) if flag == "-C"), ".")

@@ -1,4 +1,4 @@
-"""Programs that write the files that their arguments name."""
+"""Programs that write, move or delete the files that their arguments name."""
 
 import glob
 import os
@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
+from errata.checks import wrappers
 from errata.checks.shell import Command, Output
 
 _MOST_FILES = 200
@@ -17,7 +18,7 @@ Locate = Callable[[str], str | None]
 
 def named_by(command: Command, locate: Locate) -> Iterator[tuple[Output, str | None]]:
     """Each file, and the text that goes into it if that is known."""
-    name, *arguments = command.words or ("",)
+    name, arguments = _program(command)
     if name == "tee":
         appends = any(re.fullmatch(r"-[a-z]*a[a-z]*|--append", word) for word in arguments)
         yield from ((Output(word, appends), command.stdin) for word in _operands(arguments))
@@ -28,8 +29,32 @@ def named_by(command: Command, locate: Locate) -> Iterator[tuple[Output, str | N
     elif name == "touch":
         files = (file for file in _matching(_operands(arguments), locate) if not os.path.exists(file))
     elif name in ("cp", "mv"):
-        files = _destinations(arguments, locate)
+        files = (target for _, target in _transfers(arguments, locate))
     yield from ((Output(file, appends=True), None) for file in islice(files, _MOST_FILES))
+
+
+def taken_by(command: Command, locate: Locate) -> Iterator[tuple[str, str | None]]:
+    """Each path that is deleted or moved, and where it goes."""
+    name, arguments = _program(command)
+    if name in ("rm", "unlink"):
+        files = _matching([word for word in arguments if not word.startswith("-")], locate)
+        yield from ((file, None) for file in islice(files, _MOST_FILES))
+    elif name == "mv":
+        yield from (pair for pair in islice(_transfers(arguments, locate), _MOST_FILES) if pair[0])
+
+
+def _program(command: Command) -> tuple[str, list[str]]:
+    """`git rm` and `git mv` are given as `rm` and `mv`."""
+    name, *arguments = wrappers.without_git_options(command.words) or ("",)
+    if (
+        name != "git"
+        or arguments[:1] not in (["rm"], ["mv"])
+        or {"--cached", "-n", "--dry-run"} & {*arguments}
+    ):
+        return name, arguments
+    folder = wrappers.git_folder(command.words)
+    within = "" if folder == "." else folder
+    return arguments[0], [w if w.startswith("-") else os.path.join(within, w) for w in arguments[1:]]
 
 
 def _operands(arguments: Sequence[str]) -> list[str]:
@@ -45,15 +70,16 @@ def _matching(words: Sequence[str], locate: Locate) -> Iterator[str]:
         yield from glob.iglob(pattern) if "*" in path and path.count("*") <= _MOST_WILDCARDS else [path]
 
 
-def _destinations(arguments: Sequence[str], locate: Locate) -> Iterator[str]:
+def _transfers(arguments: Sequence[str], locate: Locate) -> Iterator[tuple[str, str]]:
+    """Each source, empty if it is not known, and its destination."""
     *sources, last = [word for word in arguments if not word.startswith("-")] or [""]
     if not sources or "-t" in arguments or not (target := locate(last)):
         return
     into_folder = sources[1:] or last.endswith("/") or os.path.isdir(target)
-    names = map(os.path.basename, _matching(sources, locate))
-    for file in (os.path.join(target, name) for name in names) if into_folder else [target]:
+    for source in _matching(sources, locate) if into_folder else [next(_matching(sources, locate), "")]:
+        file = os.path.join(target, os.path.basename(source)) if into_folder else target
         if not ("-n" in arguments and os.path.exists(file)):
-            yield file
+            yield source, file
 
 
 def _edited_in_place(arguments: Sequence[str]) -> list[str]:
