@@ -1,10 +1,12 @@
 import datetime as dt
+import os
 import time
 
 import pytest
 
+from errata.insight.reinforcement import ignored_rules
 from errata.journal import DAY
-from tests.conftest import write
+from tests.conftest import git, write
 
 CHECK = {"target": "command", "forbid": "^npm", "catches": "npm i", "allows": "pnpm i"}
 CORRECTION = "no, I told you to use the existing helper with token=" + "abc123def456"
@@ -64,6 +66,45 @@ def test_a_check_that_keeps_being_lifted_is_named(project, agent):
     agent.prompt(f"/errata:allow {id}", session_id="two")
     assert f"[{id}] Use pnpm (2 times)" in agent.call("report")
     assert "Use pnpm (lifted 2 times)" in saved_report(project)
+    agent.call("revise", id=id, changes={"checks": [CHECK | {"unless": " -g"}]})
+    agent.prompt(f"/errata:allow {id}", session_id="three")
+    assert "lifted" not in agent.call("report")
+
+
+@pytest.fixture
+def repeated(project, agent):
+    """The file of a rule that was delivered and then said again."""
+    file = write(project / ".errata/rules/pnpm.md", "# Use pnpm\n")
+    agent.prompt("hello")
+    agent.call("add_rule", title="Use pnpm")
+    return file
+
+
+def touch(file):
+    # A file's own clock may lag a few milliseconds behind the journal's.
+    os.utime(file, (time.time(), time.time()))
+
+
+@pytest.mark.parametrize(
+    "text", ["---\nchecks:\n  - {target: command, forbid: ^npm}\n---\n# Use pnpm", "# Use pnpm\nRun add.sh."]
+)
+def test_a_rule_that_is_revised_by_hand_starts_afresh(agent, repeated, text):
+    touch(write(repeated, text))
+    assert agent.call("report").startswith("Nothing to report")
+
+
+def test_neither_a_patterns_name_nor_a_checkout_is_a_revision(project, agent, repeated):
+    assert "corrected again" in agent.call("report", patterns=[{"name": "npm", "ids": ["pnpm"]}])
+    touch(repeated)
+    assert "corrected again" in agent.call("report")
+    assert "Open lessons, edits and rejections: 0. Recurring problems: 1." in saved_report(project)
+
+
+def test_a_new_worktree_keeps_what_the_journal_saw(project, memory, repeated):
+    git(project, "add", ".")
+    git(project, "commit", "--quiet", "-m", "Start")
+    git(project, "worktree", "add", "--quiet", "../fix")
+    assert [each.count for each in ignored_rules(memory.at(project.parent / "fix"))] == [1]
 
 
 def test_unrecorded_feedback_is_masked_only_counted_in_the_file_and_dropped_after_a_month(

@@ -25,7 +25,7 @@ _PASTED = re.compile(r"(?ms)^\s{0,9}```.*?(?:^\s{0,9}```|\Z)|^>[^\n]*")
 _CODE = re.compile(
     r"`[^`\n]{1,200}`|\bhttps?://\S+|(?<![\w./-])[\w.-]{1,60}(?:/[\w.-]{1,60}){1,20}|\b\w{1,40}\.[a-z]{1,4}\b"
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。？！])|\n")
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。？！])|\n")
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 # Words that do the same job in a sentence, so that what is learned of one holds for the others.
 _ROLES = {
@@ -63,7 +63,7 @@ class Detector:
 
     def score(self, message: str) -> float:
         text = _PASTED.sub("\n", bounded(message)).strip()
-        sentences = [part for part in _SENTENCE_END.split(text) if len(part) > 11]
+        sentences = [part for part in SENTENCE_END.split(text) if len(part) > 11]
         best = self._score(text) if text else -math.inf
         if len(text) < _LONG or len(sentences) < 2:
             return best

@@ -46,7 +46,7 @@ class Pattern:
         return self.count / _COSTS[max(_rung(self.prescription_type), 0)]
 
 
-def find(memory: Memory) -> list[Pattern]:
+def find(memory: Memory, ignored: Sequence[Ignored] | None = None) -> list[Pattern]:
     """Those whose fix failed come first, and then the most impact per cost."""
     shelf, usage = memory.shelf(whole=True), memory.journal.usage()
     fixes = defaultdict(list)
@@ -79,8 +79,8 @@ def find(memory: Memory) -> list[Pattern]:
         }
         pattern = Pattern(group[0].pattern, records, _count(group, usage), failed, possibly)
         patterns.append(replace(pattern, possibly_ignored=tuple(rules.values())))
-    for ignored in ignored_rules(memory):
-        _add_ignored(patterns, ignored)
+    for each in ignored_rules(memory) if ignored is None else ignored:
+        _add_ignored(patterns, each)
     return ranked([replace(pattern, prescription_type=_lightest_fix(pattern)) for pattern in patterns])
 
 

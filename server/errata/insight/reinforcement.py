@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from errata.insight.relapses import is_evidence, made_at, pattern_key
+from errata.insight.revisions import revised_at
 from errata.journal import DAY, SESSION_DAYS, Event, Usage
 from errata.memory import Memory
 from errata.records.record import Record, plain
@@ -37,21 +38,20 @@ def ignored_rules(memory: Memory) -> list[Ignored]:
     for record in shelf.open:
         for key in _keys(record) if is_evidence(record) or record.kind == "rule" else ():
             alike[key].append(record)
-    found = []
+    suspects = []
     for rule in shelf.open:
-        if rule.kind == "rule" and (given := first_given(rule, usage)):
-            # Once a rule has been given a check, only what came after says anything about that.
-            since = max(given, usage.of(rule, "checked").last)
-            others = {r.file: r for key in _keys(rule) for r in alike[key] if r is not rule}
-            evidence = tuple(r for r in others.values() if made_at(r, usage) > since and not r.checks)
-            times = (at for r in (rule, *others.values()) if r.kind == "rule" for at in repeats[r.id])
-            found.append(Ignored(rule, sum(at > since for at in times), evidence))
+        if rule.kind == "rule" and first_given(rule, usage):
+            others = {r.file: r for key in _keys(rule) for r in alike[key] if r is not rule}.values()
+            times = [at for r in (rule, *others) if r.kind == "rule" for at in repeats[r.id]]
+            if times or others:
+                suspects.append((rule, times, others))
+    revised, found = revised_at(memory, (rule for rule, _, _ in suspects)), []
+    for rule, times, others in suspects:
+        # A rule that gained a check, or now points to a skill, has not failed in that form yet.
+        since = max(first_given(rule, usage), revised[rule.file])
+        evidence = tuple(r for r in others if made_at(r, usage) > since and not r.checks)
+        found.append(Ignored(rule, sum(at > since for at in times), evidence))
     return [each for each in found if each.count]
-
-
-def corrected_again(memory: Memory) -> dict[str, int]:
-    """By the rule's file."""
-    return {each.rule.file: each.count for each in ignored_rules(memory)}
 
 
 def first_given(rule: Record, usage: Usage) -> float:
@@ -59,8 +59,14 @@ def first_given(rule: Record, usage: Usage) -> float:
 
 
 def often_lifted(memory: Memory) -> list[tuple[Record, int]]:
-    usage = memory.journal.usage()
-    counts = ((rule, usage.of(rule, "lifted").count) for rule in memory.rulebook().rules)
+    """Since each rule last changed."""
+    usage, lifts = memory.journal.usage("lifted"), memory.journal.events("lifted")
+    rules = [rule for rule in memory.rulebook().rules if usage.of(rule, "lifted").count]
+    revised = revised_at(memory, rules)
+    counts = (
+        (rule, sum(lift.record == rule.id and lift.time > revised[rule.file] for lift in lifts))
+        for rule in rules
+    )
     return sorted((pair for pair in counts if pair[1] >= _OFTEN_LIFTED), key=lambda pair: -pair[1])
 
 

@@ -12,6 +12,7 @@ from errata.insight import patterns, report_page
 from errata.insight.patterns import Pattern
 from errata.insight.reinforcement import often_lifted, unrecorded
 from errata.insight.relapses import pattern_key
+from errata.insight.revisions import revised_at
 from errata.journal import Event
 from errata.memory import Memory
 from errata.records.display import label
@@ -68,6 +69,8 @@ def _name_records(memory: Memory, groupings: Sequence[Grouping]) -> None:
                 )
             if names.setdefault(record.file, grouping.name) != grouping.name:
                 raise ErrataError(f"{label(record)} is in two patterns. Nothing was changed; put it in one.")
+    # Noted first, since a name is no revision.
+    revised_at(memory, (record for record in map(shelf.at, names) if record.kind == "rule"))
     memory.revise_all({file: {"pattern": name} for file, name in names.items()})
 
 

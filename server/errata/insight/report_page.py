@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from errata.insight.patterns import Pattern, by_urgency
+from errata.insight.relapses import is_evidence
 from errata.records.display import gist, one_line
 from errata.records.masking import mask
 from errata.records.record import Record
@@ -79,10 +80,6 @@ def render(
     return "\n".join(lines) + "\n"
 
 
-def prescription_in_words(prescription_type: str) -> str:
-    return _PHRASES[prescription_type][0]
-
-
 def _is_korean(record: Record) -> bool:
     """Korean prose is full of English terms, but one Korean word does not make English Korean."""
     words = gist(record).split()
@@ -115,7 +112,8 @@ class _Page:
 
     def lines(self, patterns: Sequence[Pattern], today: dt.date) -> Iterator[str]:
         failed, recurring, singles = by_urgency(patterns)
-        counts = sum(len(p.records) for p in patterns), sum(bool(p.count > 1 or p.failed) for p in patterns)
+        evidence = sum(is_evidence(record) for p in patterns for record in p.records)
+        counts = evidence, sum(bool(p.count > 1 or p.failed) for p in patterns)
         yield from (f"# {self.say('title', today)}", "", self.say("summary", *counts, len(failed)))
         if failed:
             yield from ("", f"## {self.say('failed')}")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from errata.errors import explain
 from errata.insight import transcripts
-from errata.insight.feedback import is_feedback
+from errata.insight.feedback import SENTENCE_END, is_feedback
 from errata.insight.transcripts import Message
 from errata.memory import Memory
 from errata.records.display import one_line
@@ -30,7 +30,6 @@ _SCOLDING = re.compile(
     r"|no|nope|stop|again|please|always|never|don'?t|do not"
     r"|앞으로는?|아니야?|항상|절대|제발|말했잖아)\b[,.!:]*"
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?。？！])\s+|\n")
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ def _presentable(message: Message) -> Message:
     """Masked before it is cut, since half a secret would not be recognised."""
     text = mask(message.text)
     if len(text) > _TEXT_LENGTH:
-        text = " ".join(filter(is_feedback, _SENTENCE_END.split(bounded(text)))) or text
+        text = " ".join(filter(is_feedback, SENTENCE_END.split(bounded(text)))) or text
     context = one_line(mask(message.context), _CONTEXT_LENGTH)
     return replace(
         message, text=one_line(text, _TEXT_LENGTH), context=context, folder=one_line(message.folder, 1000)

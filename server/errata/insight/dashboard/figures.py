@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from errata.insight import patterns
 from errata.insight.dashboard.trend import Trend, trend
 from errata.insight.patterns import Pattern
-from errata.insight.reinforcement import corrected_again
+from errata.insight.reinforcement import ignored_rules
 from errata.insight.relapses import is_evidence, problem_keys
 from errata.insight.staleness import stale
 from errata.insight.statistics import activity_of
@@ -43,8 +43,9 @@ class Figures:
 
 def gather(memory: Memory, today: dt.date) -> Figures:
     shelf, usage = memory.shelf(whole=True), memory.journal.usage()
-    failed, recurring, _ = patterns.by_urgency(patterns.find(memory))
-    again = corrected_again(memory)
+    ignored = ignored_rules(memory)
+    failed, recurring, _ = patterns.by_urgency(patterns.find(memory, ignored))
+    again = {each.rule.file: each.count for each in ignored}
     rules = [Rule(r, activity_of(r, usage), again.get(r.file, 0)) for r in shelf.open if r.kind == "rule"]
     rules.sort(
         key=lambda rule: (rule.corrected_again, rule.activity["blocked"], rule.activity["delivered"]),
