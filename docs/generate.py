@@ -2,8 +2,9 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from enum import EnumType
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from typer.core import TyperArgument, TyperOption
 
@@ -28,12 +29,11 @@ def tools() -> Iterator[str]:
 def _arguments(schema: Schema, prefix: str = "") -> Iterator[Sequence[str]]:
     for name, each in schema.get("properties", {}).items():
         items = each.get("items", {})
-        choices = ", ".join(f"`{choice}`" for choice in each.get("enum", ()))
         required = name in schema.get("required", ())
         yield (
             f"`{prefix}{name}`{' (required)' * required}",
             f"list of {items.get('type', 'object')}s" if items else each.get("type", "any"),
-            _sentences(each.get("description", ""), choices and f"One of {choices}"),
+            _sentences(each.get("description", ""), _one_of(each.get("enum", ()))),
         )
         yield from _arguments(items or each, f"{prefix}{name}{'[]' * bool(items)}.")
 
@@ -69,7 +69,21 @@ def _parameter(parameter: TyperArgument | TyperOption) -> Sequence[str]:
         value = f" {parameter.metavar or number or 'TEXT'}"
     names = ", ".join(f"`{name}{value}`" for name in (*parameter.opts, *parameter.secondary_opts))
     note = "Required" if parameter.required else "" if default in (None, "") else f"Default: `{default}`"
-    return names, _sentences(parameter.help or "", note)
+    help = parameter.help or ""
+    choices = () if "one of" in help.lower() else _choices(parameter.type_descriptor.annotation)
+    return names, _sentences(help, _one_of(choices), note)
+
+
+def _choices(annotation: Any) -> Sequence[object]:
+    if isinstance(annotation, EnumType):
+        return list(annotation.__members__)
+    if get_origin(annotation) is Literal:
+        return get_args(annotation)
+    return [choice for each in get_args(annotation) for choice in _choices(each)]
+
+
+def _one_of(choices: Sequence[object]) -> str:
+    return "One of " + ", ".join(f"`{choice}`" for choice in choices) if choices else ""
 
 
 def _sentences(*parts: str) -> str:

@@ -68,10 +68,17 @@ def test_the_readmes_rule_blocks(project, errata):
     "page", [*generate.DOCS.glob("*.md"), *generate.DOCS.parent.glob("*.md")], ids=lambda p: p.name
 )
 def test_every_link_leads_to_a_page_and_a_heading(page):
-    for name, anchor in re.findall(r"\]\(([\w./-]*\.md|(?=#))#?([\w-]*)\)", page.read_text(encoding="utf-8")):
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+    for name, anchor in re.findall(r"\]\(([\w./-]*\.md|(?=#))#?([\w-]*)\)", prose):
         target = (page.parent / name if name else page).read_text(encoding="utf-8")
         headings = (
             re.sub(r"[^\w -]", "", line).strip().lower().replace(" ", "-")
             for line in re.findall("(?m)^#.*", target)
         )
         assert not anchor or anchor in headings, (name, anchor)
+
+
+def test_the_choices_of_an_option_are_documented():
+    reference = "\n".join(generate.commands())
+    for choices in ("`text`, `github`", "`project`, `global`", "`claude-md`, `agents-md`"):
+        assert f"One of {choices}" in reference
