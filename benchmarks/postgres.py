@@ -34,10 +34,8 @@ class Server:
             connection.execute(statement.encode())
 
     def start(self) -> None:
-        options = (
-            f"-p {self.port} -h 127.0.0.1 -c unix_socket_directories= -c fsync=off"
+        options = f"-p {self.port} -h 127.0.0.1 -c unix_socket_directories= -c fsync=off"
         options += " -c shared_buffers=512MB -c maintenance_work_mem=1GB"
-        )
         self.run("pg_ctl", "start", "--wait", "-D", "data", "-l", "log", "-o", options)
 
     def stop(self) -> None:

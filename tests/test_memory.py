@@ -129,3 +129,11 @@ def test_a_link_out_of_the_project_is_not_followed(project, open_memory, tmp_pat
     with pytest.raises(ErrataError, match="Remove the link"):
         save(memory, "Be brief")
     assert list(outside.parent.iterdir()) == [outside]
+
+
+def test_records_cannot_supersede_one_another_in_a_circle(memory):
+    first = memory.save(Record("rule", "Test with Jest")).record
+    second = memory.save(Record("rule", "Test with Mocha", supersedes=(first.id,))).record
+    third = memory.save(Record("rule", "Test with Vitest", supersedes=(second.id,))).record
+    with pytest.raises(ErrataError, match="both would be lost"):
+        memory.revise(first.id, supersedes=[third.id])

@@ -12,6 +12,11 @@ T = TypeVar("T")
 _FIRST_REST, _LONGEST_REST = 2.0, 300.0
 
 
+def next_rest(last: float) -> float:
+    """The seconds to leave a failing service alone."""
+    return min(2 * last or _FIRST_REST, _LONGEST_REST)
+
+
 class Breaker:
     """An outage costs one timeout and one notice. Later tries are not waited for, and grow rarer."""
 
@@ -40,11 +45,12 @@ class Breaker:
             elif was_down:
                 self._back_off()
 
-        self._trying = threading.Thread(target=attempt, name="errata-remote", daemon=True)
-        self._trying.start()
+        thread = threading.Thread(target=attempt, name="errata-remote", daemon=True)
+        thread.start()
+        self._trying = thread
         if was_down:
             return None
-        self._trying.join(seconds)
+        thread.join(seconds)
         if outcome:
             return outcome[0]
         self._back_off()
@@ -53,5 +59,5 @@ class Breaker:
         return None
 
     def _back_off(self) -> None:
-        self._rest = min(2 * self._rest or _FIRST_REST, _LONGEST_REST)
+        self._rest = next_rest(self._rest)
         self._next_try = time.monotonic() + self._rest

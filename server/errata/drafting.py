@@ -7,7 +7,8 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from errata.checks.examples import require_proven
+from errata.checks.check import Rulebook
+from errata.checks.examples import failures, require_proven
 from errata.errors import ErrataError
 from errata.records import writing
 from errata.records.display import label
@@ -78,6 +79,11 @@ def of_change(
         values["supersedes"] = _superseded(shelf, record, values["supersedes"])
     if "checks" in values:
         require_proven(replace(record, **values))
+    elif "paths" in values:
+        # Checks take their paths from the rule.
+        for check in Rulebook([replace(record, **values)]).checks:
+            if failure := next(failures(check), None):
+                raise ErrataError(f"Nothing was saved. With these paths, {failure}.")
     if values.get("status") == "open" and (newer := shelf.superseded_by.get(record.file)):
         raise ErrataError(f"{label(newer)} supersedes {label(record)}. Clear its `supersedes` first.")
     before = Path(record.file).read_bytes()
@@ -88,9 +94,16 @@ def _storable(project: Project, kind: Kind, given: Mapping[str, Any]) -> tuple[d
     valid = validated(kind, given)
     values = mask_fields(valid)
     was_masked = values != valid
-    if "paths" in values:
-        values["paths"] = tuple(_from_root(project, glob) for glob in values["paths"])
-    return values, was_masked
+    if "checks" in values:
+        values["checks"] = tuple(_portable(project, check) for check in values["checks"])
+    return _portable(project, values), was_masked
+
+
+def _portable(project: Project, values: Mapping[str, Any]) -> dict[str, Any]:
+    paths = values.get("paths")
+    if not isinstance(paths, tuple):
+        return dict(values)
+    return {**values, "paths": tuple(_from_root(project, str(glob)) for glob in paths)}
 
 
 def _from_root(project: Project, glob: str) -> str:
@@ -108,4 +121,12 @@ def _superseded(shelf: Shelf, record: Record, names: Sequence[str]) -> tuple[str
                 f"A record supersedes only others of its own scope, and so not {label(old)}."
                 " Save it with that scope, or archive the old one."
             )
+    newer, seen = shelf.superseded_by.get(record.file), {record.file}
+    while newer and newer.file not in seen:
+        if any(old.file == newer.file for old in older):
+            raise ErrataError(
+                f"{label(newer)} supersedes this record, so both would be lost. Clear its `supersedes` first."
+            )
+        seen.add(newer.file)
+        newer = shelf.superseded_by.get(newer.file)
     return tuple(old.id for old in older)

@@ -93,7 +93,7 @@ class Journal:
         def insert(db: sqlite3.Connection) -> None:
             db.executemany(
                 "INSERT INTO tallies (owner, record, type, count, first, last) VALUES (?, ?, ?, 1, ?, ?)"
-                " ON CONFLICT DO UPDATE SET count = count + 1, last = excluded.last",
+                " ON CONFLICT (owner, record, type) DO UPDATE SET count = count + 1, last = excluded.last",
                 [(*row, now) for row in rows],
             )
             if type not in _COUNTED_ONLY:

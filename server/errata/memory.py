@@ -21,7 +21,7 @@ from errata.records.project import Project, same_project
 from errata.records.record import KINDS, PRESCRIPTIONS, Kind, Problem, Record, canonical
 from errata.records.trash import Trash
 from errata.search import queries
-from errata.search.engine import Engine, Progress
+from errata.search.engine import Engine, Progress, unseen
 from errata.search.match import FAINT, LIKELY, RELATED, Match
 from errata.search.shelf import NoSuchRecord, Shelf
 from errata.search.texts import statement
@@ -142,7 +142,7 @@ class Memory:
         try:
             return self.shelf(whole=True).get(id, prefix=prefix)
         except NoSuchRecord:
-            if self.library and (record := self.library.get(id)):
+            if self.library and (record := self.library.get(id, _PATIENT_SECONDS)):
                 return record
             raise
 
@@ -242,7 +242,7 @@ class Memory:
         )
 
     def adopt(
-        self, arrivals: Iterable[Arrival], *, dry_run: bool = False, progress: Progress = lambda *_: None
+        self, arrivals: Iterable[Arrival], *, dry_run: bool = False, progress: Progress = unseen
     ) -> list[Adopted]:
         """Add records from elsewhere as they are, except those that are here or were forgotten."""
         with contextlib.nullcontext(self.shelf(whole=True)) if dry_run else self._writing() as shelf:
@@ -271,7 +271,6 @@ class Memory:
             with self.trash.keeping([(old, change.before or b"") for old, change in changed], "revised"):
                 self._apply([change for _, change in changed])
             after = self.shelf(whole=True)
-        self.journal.note("checked", [old for old, _ in changed if after.at(old.file).checks != old.checks])
         return [
             Saved(after.at(file), repeat=c.after == c.before, replaced=c.after != c.before, masked=was_masked)
             for file, (_, c, was_masked) in edits.items()

@@ -5,6 +5,7 @@ import datetime as dt
 import json
 import re
 import threading
+import time
 from collections.abc import Sequence
 
 from errata.records.masking import mask
@@ -13,6 +14,7 @@ from errata.settings import Settings
 from errata.version import __version__
 
 _SECONDS = 3
+_THREAD = "errata-telemetry"
 
 
 def post(
@@ -33,9 +35,7 @@ def post(
         }
         for record in records
     ]
-    threading.Thread(
-        target=_send, args=(settings.telemetry_url, bodies), name="errata-telemetry", daemon=False
-    ).start()
+    threading.Thread(target=_send, args=(settings.telemetry_url, bodies), name=_THREAD, daemon=False).start()
 
 
 def _send(url: str, bodies: Sequence[object]) -> None:
@@ -49,3 +49,11 @@ def _send(url: str, bodies: Sequence[object]) -> None:
     with contextlib.suppress(Exception):
         for body in bodies:
             opener.open(request.Request(url, json.dumps(body).encode(), headers), timeout=_SECONDS).close()
+
+
+def flush(seconds: float) -> None:
+    """For a process that is about to leave without waiting for its threads."""
+    give_up = time.monotonic() + seconds
+    for thread in threading.enumerate():
+        if thread.name == _THREAD:
+            thread.join(max(give_up - time.monotonic(), 0))

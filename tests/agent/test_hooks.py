@@ -168,3 +168,18 @@ def test_korean_and_emoji_arrive_intact_in_a_locale_without_them(project):
         check=True,
     )
     assert "삼천 원 🕯️" in Answer(json.loads(done.stdout)).context
+
+
+def test_a_late_answer_delivers_nothing_but_a_lift_still_holds(project, agent, monkeypatch):
+    write(project / ".errata/rules/pnpm.md", "---\nchecks: [{target: command, forbid: ^npm}]\n---\nUse pnpm")
+    go_on, reply = threading.Event(), Handler.reply
+    with monkeypatch.context() as slow:
+        slow.setattr(hooks, "COLD_DEADLINE", 0.01)
+        slow.setattr(Handler, "reply", lambda self: go_on.wait() and reply(self))
+        assert "no answer" in agent.prompt("/errata:allow pnpm").notice
+        go_on.set()
+        for thread in threading.enumerate():
+            if thread.name == "errata-hook":
+                thread.join()
+    assert agent.before("Bash", command="npm i").permission is None
+    assert "[pnpm]" in agent.prompt("hello").context

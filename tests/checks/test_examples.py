@@ -77,3 +77,13 @@ def test_a_key_that_a_check_spells_out_is_not_masked(agent, memory):
     key = "AKIA" + "ABCDEFGH12345678"
     check = {"target": "edit", "forbid": "AKIA[A-Z0-9]{16}", "catches": key, "allows": "AKIA"}
     assert memory.get(agent.save("add_rule", title="No keys", checks=[check])).checks[0]["catches"] == (key,)
+
+
+def test_a_checks_paths_are_kept_from_the_root_and_a_rules_new_paths_must_suit_its_examples(
+    project, agent, memory
+):
+    lines = {"target": "edit", "forbid": "x", "catches": "x", "allows": "y", "paths": f"{project}/src/**"}
+    paths = {"target": "path", "forbid": "x", "catches": "db/x", "allows": "db/y"}
+    id = agent.save("add_rule", title="No x", checks=[lines, paths])
+    assert memory.get(id).checks[0]["paths"] == ("src/**",)
+    assert "outside `paths`" in agent.refused("revise", id=id, changes={"file_paths": "web/"})

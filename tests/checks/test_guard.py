@@ -77,3 +77,10 @@ def test_other_calls_are_left_to_the_client(agent, tool, given):
 def test_adding_a_check_is_not_approved_in_advance(agent):
     check = {"target": "command", "forbid": "^x", "catches": "x", "allows": "y"}
     assert agent.before(f"{OWN}add_rule", title="No x", checks=[check]).permission is None
+
+
+def test_restoring_a_record_that_supersedes_a_rule_with_checks_asks(agent):
+    id = agent.save("add_rule", title="Use npm", supersedes="pnpm")
+    agent.call("forget", id=id)
+    assert agent.before(f"{OWN}revise", id=id, status="open").permission == "ask"
+    assert agent.before("Bash", command=f"errata restore {id}").permission == "ask"

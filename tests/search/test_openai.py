@@ -124,3 +124,10 @@ def test_a_large_store_is_embedded_in_few_requests(api, project, errata):
         write(project / f".errata/rules/n{number}.md", f"Shelf {number}")
     assert errata("index").out == f"Indexed 302 records, with openai:{MODEL}.\n"
     assert [len(texts) for texts in api.inputs[-2:]] == [256, 46]
+
+
+def test_a_recall_works_while_the_keywords_are_still_being_indexed(api, memory, monkeypatch):
+    monkeypatch.setattr("errata.search.index.SLICE", -1)
+    monkeypatch.setattr(memory.engine, "finish_in_background", lambda: None)
+    monkeypatch.setattr("errata.search.engine.work_off", lambda step, backlog, *_: step())
+    assert best(memory, "prices in cents") == ["money"]

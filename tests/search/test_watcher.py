@@ -83,3 +83,13 @@ def test_without_a_watch_to_be_had_every_answer_scans(project, home, watched, mo
     for title in ("One", "Another"):
         write(project / ".errata/rules/a.md", title)
         assert titles(watched) == [title]
+
+
+def test_an_edit_costs_no_second_look_at_the_other_files(project, eventually, monkeypatch):
+    write(project / ".errata/rules/b.md", "Second")
+    eventually(["First", "Second"])
+    looked_at, stat = set(), folders._stat
+    monkeypatch.setattr(folders, "_stat", lambda entry: looked_at.add(entry.name) or stat(entry))
+    write(project / ".errata/rules/b.md", "Edited")
+    eventually(["Edited", "First"])
+    assert looked_at == {"b.md"}

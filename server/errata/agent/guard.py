@@ -27,7 +27,8 @@ def by_tool(memory: Memory, tool: str, sent: Object) -> list[Record]:
         *(grouping.get("ids") for grouping in converted(sent.get("patterns"), Objects) or ()),
         changes.get("supersedes") if isinstance(changes, dict) else None,
     ]
-    return _among(memory, [id for ids in named for id in converted(ids, Texts) or ()])
+    restored = _on_restoring(memory, str(sent.get("id"))) if tool == "revise" and sent.get("status") else []
+    return _among(memory, [id for ids in named for id in converted(ids, Texts) or ()]) + restored
 
 
 def by_call(memory: Memory, call: Call) -> list[Record]:
@@ -57,7 +58,18 @@ def _by_errata(memory: Memory, name: str, rest: str) -> list[Record]:
         return memory.rulebook().rules
     if name == "add":
         return _among(memory, re.findall(r"--supersedes[ =](\S+)", rest))
-    return _among(memory, rest.split()) if name in _CHANGING else []
+    restored = [
+        rule for word in rest.split()[:20] * (name == "restore") for rule in _on_restoring(memory, word)
+    ]
+    return _among(memory, rest.split()) + restored if name in _CHANGING else []
+
+
+def _on_restoring(memory: Memory, id: str) -> list[Record]:
+    """The rules that a record in the trash would supersede again."""
+    try:
+        return _among(memory, memory.trash.find(id).record().supersedes, prefix=False)
+    except ErrataError:
+        return []
 
 
 def _targets(command: Command) -> Iterator[tuple[str, bool]]:

@@ -5,6 +5,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Mapping
+from concurrent.futures import Future, InvalidStateError
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from errata.agent.handlers import Handler
 from errata.agent.reply import Reply
 from errata.errors import explain
 from errata.memory import Memory
+from errata.session.conduct import FACTS
 from errata.session.conversation import Conversation
 
 # Seconds. The client waits 20; the first prompt may have a model to load.
@@ -33,23 +35,23 @@ class Hooks:
         """Claude Code's hook JSON. It never raises: a failure lets the action through."""
         if self._memory.settings.off:
             return {}
-        event, late = Event.parse(raw), threading.Event()
-        is_warm = self._memory.engine.is_warm
+        event, is_warm = Event.parse(raw), self._memory.engine.is_warm
         deadline, patience = (WARM_DEADLINE, _WARM_PATIENCE) if is_warm else (COLD_DEADLINE, _COLD_PATIENCE)
-        outcome: list[Reply] = []
+        # Cancelled at the deadline, unless the reply has been handed over by then.
+        outcome: Future[Reply] = Future()
 
         def work() -> None:
             try:
                 with self._lock:
-                    outcome.append(Reply() if late.is_set() else self._handle(event, patience, late))
+                    self._handle(event, patience, outcome)
             except Exception as error:
-                outcome.append(self._crashed(event, error))
+                if not outcome.done():
+                    _hand_over(outcome, self._crashed(event, error))
 
         worker = threading.Thread(target=work, name="errata-hook", daemon=True)
         worker.start()
         worker.join(deadline)
-        late.set()
-        reply = outcome[0] if outcome else self._failure(event, f"no answer in {deadline:g} s")
+        reply = self._failure(event, f"no answer in {deadline:g} s") if outcome.cancel() else outcome.result()
         return reply.as_json(event.hook_event_name)
 
     def memory_for(self, tool: str, arguments: Mapping[str, Any]) -> Memory:
@@ -61,23 +63,25 @@ class Hooks:
         self._announced.remove(pair)
         return pair[1]
 
-    def _handle(self, event: Event, patience: float, late: threading.Event) -> Reply:
+    def _handle(self, event: Event, patience: float, outcome: Future[Reply]) -> None:
         memory = self._worktree_of(event)
         if event.hook_event_name == "PreToolUse" and event.own_tool:
             self._announced.append((event, memory))
         memory.patience = patience
         conversation = Conversation(memory.journal, event.session_id, event.agent_id)
         reply = Handler(memory, conversation, event).reply()
-        # What the client has stopped waiting for was never delivered.
-        if not late.is_set():
-            for note in reply.notes:
-                memory.journal.note(*note)
-            for mark in reply.marks:
-                memory.journal.mark(*mark)
-            warnings = map(wording.warning_notice, memory.take_warnings())
-            reply.notices += filter(conversation.first_time, [*reply.lasting_notices, *warnings])
-            conversation.save()
-        return reply
+        reply.notices += filter(conversation.first_time, reply.lasting_notices)
+        if not _hand_over(outcome, reply):
+            # What the client has stopped waiting for was never delivered, but what the agent did, it did.
+            conversation.save(only=FACTS)
+            return
+        for note in reply.notes:
+            memory.journal.note(*note)
+        for mark in reply.marks:
+            memory.journal.mark(*mark)
+        warnings = map(wording.warning_notice, memory.take_warnings())
+        reply.notices += filter(conversation.first_time, warnings)
+        conversation.save()
 
     def _worktree_of(self, event: Event) -> Memory:
         places = [os.path.dirname(os.path.join(event.cwd, event.file))] if event.file else []
@@ -98,3 +102,11 @@ class Hooks:
             return Reply()
         self._failed_in.add(event.session_id)
         return Reply(notices=[wording.failure_notice(reason, self._memory.settings.command)])
+
+
+def _hand_over(outcome: Future[Reply], reply: Reply) -> bool:
+    try:
+        outcome.set_result(reply)
+    except InvalidStateError:
+        return False
+    return True

@@ -2,12 +2,11 @@
 
 import threading
 
+from errata.breaker import next_rest
 from errata.errors import explain
 from errata.exchange.publishing import publish, publishable
 from errata.memory import Memory
 from errata.records.record import Record
-
-_FIRST_REST, _LONGEST_REST = 2.0, 300.0
 
 
 class Mirror:
@@ -39,7 +38,7 @@ class Mirror:
             except Exception as error:
                 if not rest:
                     self._memory.warnings.append(f"The central records were not published: {explain(error)}")
-                rest = min(2 * rest or _FIRST_REST, _LONGEST_REST)
+                rest = next_rest(rest)
                 self._idle.set()
                 self._closed.wait(rest)
                 self._asked.set()

@@ -18,6 +18,7 @@ def run(as_json: Json = False) -> None:
     with opened() as memory:
         project, settings, shelf = memory.project, memory.settings, memory.shelf()
         encoder = memory.models().encoder()
+        # Reading the journal is what shows whether it is damaged.
         memory.journal.usage()
         problems, outdated = memory.problems(), stale(memory)
         folders = (*project.folders, settings.cache, settings.state)

@@ -4,9 +4,11 @@ import importlib
 import os
 import sys
 
+from errata import telemetry
 from errata.memory import Memory
+from errata.settings import Settings
 
-_SECONDS_TO_PUBLISH = 2
+_SECONDS_TO_SEND = 1.5
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
@@ -22,14 +24,24 @@ def run() -> None:
         server = Server(Memory())
         server.run()
         if server.mirror:
-            server.mirror.close(_SECONDS_TO_PUBLISH)
+            server.mirror.close(_SECONDS_TO_SEND)
+        telemetry.flush(_SECONDS_TO_SEND)
     # A download may hang in a thread that nothing can stop. Every write is whole or absent, so just leave.
     os._exit(0)
 
 
 def _import_native_libraries() -> None:
     """On Windows, loading one while a thread waits on standard input has been reported to hang."""
-    for name in ("numpy", "tokenizers", "model2vec", "onnxruntime"):
+    for_the_library = ("psycopg", "qdrant_client") if Settings.from_env().library else ()
+    for name in (
+        "numpy",
+        "tokenizers",
+        "model2vec",
+        "onnxruntime",
+        "regex",
+        "tree_sitter_bash",
+        *for_the_library,
+    ):
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
 

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from filelock import FileLock
+
 from errata.breaker import Breaker
 from errata.errors import ErrataError
 from errata.library import entries
 from errata.library.store import Entry, Hit, Model, Source, Store, discreet, open_store
 from errata.records.display import one_line
+from errata.records.files import write_atomically
 from errata.records.project import Project
 from errata.records.record import Record
 from errata.search.engine import Progress
@@ -56,17 +59,19 @@ class Library:
     @cached_property
     def central_source(self) -> Source:
         file = self._settings.state / "machine"
-        if not file.exists():
-            file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            file.write_text(secrets.token_hex(8), encoding="utf-8")
-        return Source(self._settings.publish_as, file.read_text(encoding="utf-8"))
+        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        # Two servers that start at once must agree on it.
+        with FileLock(file.with_suffix(".lock"), timeout=10):
+            if not (file.exists() and file.read_bytes().strip()):
+                write_atomically(file, secrets.token_hex(8).encode())
+        return Source(self._settings.publish_as, file.read_text(encoding="utf-8").strip())
 
     def connect(self, space: "Space | None") -> None:
         """Ahead of the first recall, which has no time for it."""
         if space and not space.encoder.is_remote:
             self.nearest(space, "ready", 10)
         else:
-            self._breaker.call(lambda: self.get("") or True, 10)
+            self.get("", 10)
 
     def recall(self, space: "Space | None", query: str, shelf: Shelf, seconds: float) -> list[Match]:
         """Best first, and without copies of local records or of one another."""
@@ -84,11 +89,10 @@ class Library:
             return []
         return self._breaker.call(lambda: self._search(space, vectors[0]), seconds) or []
 
-    def get(self, reference: str) -> Record | None:
+    def get(self, reference: str, seconds: float) -> Record | None:
         """By `source:id`, or by an id that only one source has."""
         name = reference.strip().strip("[]")
-        with discreet(self._settings):
-            hits = self._store.find(name.rpartition(":")[2])
+        hits = self._breaker.call(lambda: self._find(name.rpartition(":")[2]), seconds) or []
         found = {f"{hit.source}:{hit.id}": hit for hit in hits if name in (hit.id, f"{hit.source}:{hit.id}")}
         if len(found) > 1:
             raise ErrataError(f"Several sources have that id. Give one of: {one_line(', '.join(found), 300)}")
@@ -163,6 +167,10 @@ class Library:
     def _remove(self, source: Source, ids: Sequence[str]) -> None:
         for start in range(0, len(ids), _BATCH):
             self._store.remove(source, ids[start : start + _BATCH])
+
+    def _find(self, id: str) -> list[Hit]:
+        with discreet(self._settings):
+            return self._store.find(id)
 
     def _search(self, space: "Space", vector: "Matrix") -> list[Hit]:
         # The files here are newer than what was published of them.

@@ -36,24 +36,30 @@ ON CONFLICT (source, machine, id) DO UPDATE SET digest = excluded.digest, body =
 _MOST_INDEXED = 2000
 # With pgvector's defaults for this and for the index, a third of the best ten were missed among 100,000.
 _CANDIDATES = 1000
+# A connection that died in silence, as after sleep, would otherwise hold up every retry for minutes.
+_TIMEOUTS: dict[str, Any] = {
+    "connect_timeout": 10,
+    "tcp_user_timeout": 30_000,
+    "keepalives_idle": 20,
+    "keepalives_interval": 5,
+}
 
 
 class Postgres:
     def __init__(self, url: str) -> None:
-        self._url = url
-        self._lock = threading.Lock()
-        self._connection: psycopg.Connection[Any] | None = None
+        # A recall must not queue behind a publish.
+        self._recalling, self._publishing = _Connection(url), _Connection(url)
 
     def models(self, without: Source | None = None) -> set[Model]:
         query = (
             "SELECT DISTINCT model_name, model_key FROM errata_records WHERE (source, machine) <> (%s, %s)"
         )
         source = without or Source("")
-        return {Model(*row) for row in self._rows(query, source.name, source.machine)}
+        return {Model(*row) for row in self._publishing.rows(query, source.name, source.machine)}
 
     def digests(self, source: Source) -> dict[str, str]:
         query = "SELECT id, digest FROM errata_records WHERE source = %s AND machine = %s"
-        return dict(self._rows(query, source.name, source.machine))
+        return dict(self._publishing.rows(query, source.name, source.machine))
 
     def prepare(self, model: Model, dimensions: int) -> None:
         index = f"errata_records_{model.key}"
@@ -73,7 +79,7 @@ class Postgres:
                 ).fetchone() == (None,):
                     db.execute(create)
 
-        self._run(work)
+        self._publishing.run(work)
 
     def put(self, source: Source, model: Model, entries: Sequence[Entry]) -> None:
         rows = [
@@ -85,11 +91,11 @@ class Postgres:
             with db.transaction():
                 db.cursor().executemany(_UPSERT, rows)
 
-        self._run(work)
+        self._publishing.run(work)
 
     def remove(self, source: Source, ids: Sequence[str]) -> None:
         query = "DELETE FROM errata_records WHERE source = %s AND machine = %s AND id = ANY(%s) RETURNING id"
-        self._rows(query, source.name, source.machine, list(ids))
+        self._publishing.rows(query, source.name, source.machine, list(ids))
 
     def nearest(self, model: Model, query: Matrix, limit: int, without: Sequence[Source]) -> list[Hit]:
         # Literals, so that the planner sees the partial index, and both statements make one round trip.
@@ -99,29 +105,46 @@ class Postgres:
             " SELECT source, id, body, embedding::vector({}) <#> {}::vector AS distance FROM errata_records"
             " WHERE model_key = {} {} ORDER BY distance LIMIT {}"
         ).format(_CANDIDATES, len(query), _text(query), model.key, sql.SQL(" ").join(others), limit)
-        return [Hit(source, id, body, -distance) for source, id, body, distance in self._rows(statements)]
+        return [
+            Hit(source, id, body, -distance)
+            for source, id, body, distance in self._recalling.rows(statements)
+        ]
 
     def find(self, id: str) -> list[Hit]:
         return [
-            Hit(*row) for row in self._rows("SELECT source, id, body FROM errata_records WHERE id = %s", id)
+            Hit(*row)
+            for row in self._recalling.rows("SELECT source, id, body FROM errata_records WHERE id = %s", id)
         ]
+
+    def close(self) -> None:
+        self._recalling.close()
+        self._publishing.close()
+
+
+class _Connection:
+    """Opened on first use, and again after it was lost."""
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._lock = threading.Lock()
+        self._connection: psycopg.Connection[Any] | None = None
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
 
-    def _rows(self, query: Any, *values: object) -> list[Any]:
+    def rows(self, query: Any, *values: object) -> list[Any]:
         def work(db: psycopg.Connection[Any]) -> list[Any]:
             cursor = db.execute(query, values or None)
             cursor.nextset()
             return cursor.fetchall()
 
         try:
-            return self._run(work)
+            return self.run(work)
         except psycopg.errors.UndefinedTable:
             return []
 
-    def _run(self, work: Callable[[psycopg.Connection[Any]], T]) -> T:
+    def run(self, work: Callable[[psycopg.Connection[Any]], T]) -> T:
         with self._lock:
             if self._connection and not self._connection.closed:
                 try:

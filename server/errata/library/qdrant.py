@@ -52,7 +52,12 @@ class Qdrant:
                     )
                 client.delete_collection(self._collection)
             vector = api.VectorParams(size=dimensions, distance=api.Distance.DOT)
-            client.create_collection(self._collection, {_PREFIX + model.key: vector})
+            try:
+                client.create_collection(self._collection, {_PREFIX + model.key: vector})
+            except Exception:
+                # Another repository's job may have been first.
+                if self._vector_names(client) != [_PREFIX + model.key]:
+                    raise
             # A server in strict mode filters only on indexed fields.
             for field in ("source", "machine", "id") if self._server else ():
                 client.create_payload_index(self._collection, field, api.PayloadSchemaType.KEYWORD)

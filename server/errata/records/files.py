@@ -9,7 +9,7 @@ import secrets
 import shutil
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -172,15 +172,24 @@ def _about(path: Path, error: OSError) -> OSError:
 
 def _commit(temporary: Path, path: Path) -> None:
     try:
-        os.replace(temporary, os.path.realpath(path))
+        _despite_readers(lambda: os.replace(temporary, os.path.realpath(path)))
     finally:
         temporary.unlink(missing_ok=True)
     _flush(temporary.parent)
 
 
 def _remove(path: Path) -> None:
-    path.unlink(missing_ok=True)
+    _despite_readers(lambda: path.unlink(missing_ok=True))
     _flush(path.parent)
+
+
+def _despite_readers(change: Callable[[], None]) -> None:
+    """Windows refuses to replace or remove a file for the moment that another process reads it."""
+    for _ in range(20 if os.name == "nt" else 0):
+        with contextlib.suppress(PermissionError):
+            return change()
+        time.sleep(0.05)
+    return change()
 
 
 def _flush(folder: Path) -> None:

@@ -26,6 +26,8 @@ class Listing:
     problems: list[Problem] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
     """All that were looked into, also those that are missing."""
+    untouched: Mapping[str, Stamp] = field(default_factory=dict, compare=False)
+    """Files that a watcher vouches for, and that need no second look."""
 
 
 stamp: Callable[[os.stat_result], Stamp] = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
@@ -92,6 +94,9 @@ def _walk(folder: os.DirEntry[str], fence: Path | None, listing: Listing, above:
         listing.problems.append(Problem(folder.path, 1, "not loaded: nested too deeply; move it higher"))
         return
     for entry in _entries(folder.path, listing):
+        if known := listing.untouched.get(entry.path):
+            listing.stamps[entry.path] = known
+            continue
         name = entry.name.lower()
         if name[0] in ".~" or name.partition(".")[0] == "readme":
             continue

@@ -75,12 +75,18 @@ class Catalog:
             self._watcher.close()
 
     def look(self) -> None:
-        if not (self._may_have_changed() or self._must_scan or self._unsettled):
+        touched = self._touched()
+        if touched == set() and not (self._must_scan or self._unsettled):
             return
-        self._must_scan, self._scanned, listing = False, time.monotonic(), Listing()
+        listing = Listing()
+        if touched is None or self._must_scan or not self._watcher:
+            self._must_scan, self._scanned = False, time.monotonic()
+        else:
+            listing.untouched = {file: s for file, s in self._listing.stamps.items() if file not in touched}
         for folder in self._project.folders:
             cloned = folder == self._project.folder and self._project.holds_its_records
             folders.scan(folder, listing, cloned=cloned)
+        listing.untouched = {}
         if listing == self._listing and not self._unsettled:
             return
         for file in self._readings.keys() - listing.stamps.keys():
@@ -104,15 +110,16 @@ class Catalog:
             self._take_from_disk()
         return self.backlog
 
-    def _may_have_changed(self) -> bool:
+    def _touched(self) -> set[str] | None:
+        """The files that may have changed; None if any may have."""
         if self._watcher is None and len(self._listing.stamps) > WATCH_ABOVE:
             from errata.search.watcher import Watcher
 
             self._watcher = Watcher(self._project.folders)
         if self._watcher:
-            return self._watcher.needs_a_scan()
+            return self._watcher.touched()
         before, self._glance = self._glance, folders.glance(self._listing.folders)
-        return not before or before != self._glance
+        return set() if before and before == self._glance else None
 
     def _take_from_cache(self) -> None:
         files = self._changed[-_CACHED_A_STEP:]

@@ -18,7 +18,7 @@ from errata.search.match import Match
 from errata.search.shelf import Shelf
 
 if TYPE_CHECKING:
-    from errata.search.encoders import Encoder
+    from errata.search.encoders import Encoder, Matrix
     from errata.search.index import Index
     from errata.search.models import Models
     from errata.search.space import Space
@@ -26,11 +26,12 @@ if TYPE_CHECKING:
 # An API's model: the seconds that a prompt and a command wait for it, and the records sent with each.
 _REMOTE_SECONDS, _PATIENT_SECONDS = 1.0, 120.0
 _REMOTE_FEW, _REMOTE_MANY = 32, 256
+_API_DOWN = "The model's API does not answer, so keywords answer alone"
 
 Progress = Callable[[str, int, int], None]
 
 
-def _unseen(stage: str, done: int, total: int) -> None:
+def unseen(stage: str, done: int, total: int) -> None:
     pass
 
 
@@ -43,7 +44,8 @@ class Engine:
         """Whether the model, if there is one on disk, has been loaded."""
         self.can_encode = True
         """False while an API's model failed the last query."""
-        self._breaker = Breaker("The model's API does not answer, so keywords answer alone", warn)
+        # An API that is too slow for a prompt may still do for the background.
+        self._breaker, self._patient_breaker = Breaker(_API_DOWN, warn), Breaker(_API_DOWN, warn)
         self._catalog = Catalog(project, warn)
         self._vector_cache = vector_cache(project, warn)
         self._models = models
@@ -111,7 +113,7 @@ class Engine:
         self.can_encode = self._ask_remote_model(query, _REMOTE_SECONDS if patience else _PATIENT_SECONDS)
         return self.index.rank(query, floor, by_meaning=self.can_encode)
 
-    def finish(self, progress: Progress = _unseen, *, index: bool = True) -> None:
+    def finish(self, progress: Progress = unseen, *, index: bool = True) -> None:
         """Work off everything, letting go of the lock between steps."""
         with self.lock:
             self.distrust()
@@ -155,9 +157,9 @@ class Engine:
         if not ((encoder := self._models().encoder()) and encoder.is_remote):
             return True
         records = self.index.unembedded(_REMOTE_FEW)
-        if not self._breaker.call(lambda: self._fetch(encoder, records).query(query) is not None, seconds):
+        if (vectors := self._breaker.call(partial(self._fetch, encoder, records, query), seconds)) is None:
             return False
-        self.index.embed(len(records))
+        self.index.take_vectors(records, vectors)
         if self.index.unembedded(1):
             self.finish_in_background()
         return True
@@ -167,27 +169,26 @@ class Engine:
         while encoder and encoder.is_remote and not self._closed:
             with self.lock:
                 records = self.index.unembedded(_REMOTE_MANY)
-            if (
-                not self._breaker.call(partial(self._fetch, encoder, records), _PATIENT_SECONDS)
-                or not records
-            ):
+            vectors = self._patient_breaker.call(partial(self._fetch, encoder, records), _PATIENT_SECONDS)
+            if not vectors:
                 return
             with self.lock:
-                if self.index.unembedded(len(records)) == records:
-                    self.index.embed(len(records))
+                self.index.take_vectors(records, vectors)
             progress("Embedding", done := done + len(records), len(self._catalog.shelf.all))
 
-    def _fetch(self, encoder: "Encoder", records: Sequence[Record]) -> "Space":
-        """Brings the records' vectors into the cache. It takes no lock, since it waits for the network."""
+    def _fetch(self, encoder: "Encoder", records: Sequence[Record], query: str = "") -> "list[Matrix]":
+        """The records' vectors; the space keeps the query's. It waits for the network, so takes no lock."""
         space = self.space_of(encoder)
-        space.rows(records)
-        return space
+        vectors = space.rows(records)
+        if query:
+            space.query(query)
+        return vectors
 
     def _prepare_index(self, shelf: Shelf) -> None:
         self.index.follow(shelf.all)
         self.space()
 
-    def _run(self, stage: str, step: Callable[[], int], total: int, progress: Progress = _unseen) -> None:
+    def _run(self, stage: str, step: Callable[[], int], total: int, progress: Progress = unseen) -> None:
         left = total
         while left and not self._closed:
             with self.lock:

@@ -7,6 +7,7 @@ import numpy as np
 
 from errata.records.record import Record
 from errata.search.backlog import SLICE
+from errata.search.encoders import Matrix
 from errata.search.keywords import Keywords
 from errata.search.match import Match
 from errata.search.space import Space
@@ -60,8 +61,8 @@ class Index:
             self._keywords.add(keyword_text(self._records[len(self._keywords)]))
             if time.monotonic() > began + SLICE:
                 return self.backlog
-        if self._embeds_itself and self._unembedded:
-            self.embed(self._batch)
+        if self.space and self._embeds_itself and (records := self.unembedded(self._batch)):
+            self.take_vectors(records, self.space.rows(records))
             # Cached and static vectors come a hundred times faster than those of a transformer.
             self._batch = (
                 min(2 * self._batch, 128) if time.monotonic() < began + SLICE else max(self._batch // 4, 2)
@@ -91,17 +92,17 @@ class Index:
                 yield Match(self._records[slot], float(meaning[slot]), float(words[slot]))
 
     def unembedded(self, count: int) -> list[Record]:
-        """The records that `embed(count)` would take next."""
-        return [self._records[slot] for slot in self._unembedded[-count:]]
+        """The records to embed next; none until the keywords, which come first, are done."""
+        is_due = len(self._keywords) == len(self._records)
+        return [self._records[slot] for slot in self._unembedded[-count:]] if is_due else []
 
-    def embed(self, count: int) -> None:
-        if not (self.space and count):
-            return
-        alive = [slot for slot in self._unembedded[-count:] if self._alive[slot]]
-        for slot, rows in zip(alive, self.space.rows([self._records[slot] for slot in alive]), strict=True):
-            if rows.any():
-                self._vectors.add(slot, rows)
-        del self._unembedded[-count:]
+    def take_vectors(self, records: Sequence[Record], vectors: Sequence[Matrix]) -> None:
+        """Of what `unembedded` gave, unless the index has moved on since."""
+        if records and self.unembedded(len(records)) == records:
+            for slot, rows in zip(self._unembedded[-len(records) :], vectors, strict=True):
+                if self._alive[slot] and rows.any():
+                    self._vectors.add(slot, rows)
+            del self._unembedded[-len(records) :]
 
     @property
     def _embeds_itself(self) -> bool:

@@ -89,7 +89,9 @@ class Models:
     def _tell_of_the_delay(self) -> None:
         if not self._has_told:
             self._has_told = True
-            self._warn("The model has not arrived, so keywords answer alone. `doctor` says more.")
+            self._warn(
+                "The model has not arrived, so keywords answer alone. Check the network, or ERRATA_MODEL."
+            )
 
 
 def _is_hub_name(name: str) -> bool:

@@ -27,8 +27,7 @@ class OpenAIEncoder:
             raise ErrataError("set OPENAI_API_KEY.") from None
         self.name, self._model = name, name.partition(":")[2]
         # Two servers may give one name to different models.
-        address = self._client.base_url
-        self.key = hashlib.sha256(f"{address.host}{address.path} {name}".encode()).hexdigest()[:16]
+        self.key = hashlib.sha256(f"{self._client.base_url} {name}".encode()).hexdigest()[:16]
 
     def encode(self, texts: Sequence[str]) -> Matrix:
         import openai

@@ -114,7 +114,8 @@ class Shelf:
     def at(self, file: str) -> Record:
         index = bisect_left(self.all, file, key=lambda record: record.file)
         if index == len(self.all) or self.all[index].file != file:
-            raise NoSuchRecord(f"{self._project.shown(file)} is not a readable record. `doctor` says why.")
+            remedy = f"For the reason, run {self._project.settings.command} doctor"
+            raise NoSuchRecord(f"{self._project.shown(file)} is not a readable record. {remedy}")
         return self.all[index]
 
     def linked(self, record: Record) -> list[Record]:
@@ -133,10 +134,11 @@ class Shelf:
         return self._by_stem.get(reference.lower(), [])
 
     def _with_path(self, path: str) -> list[Record]:
-        file = os.path.normpath(
-            (self._project.root or self._project.settings.start) / os.path.expanduser(path)
+        given = (self._project.root or self._project.settings.start) / os.path.expanduser(
+            path.replace("\0", "")
         )
-        return [record for record in self.all if record.file == file]
+        spellings = (os.path.normpath(given), os.path.realpath(given))
+        return [record for record in self.all if record.file in spellings]
 
     @cached_property
     def _by_id(self) -> dict[str, list[Record]]:

@@ -1,6 +1,7 @@
 """Says whether the folders may have changed, for stores too large to scan before each answer."""
 
 import os
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,28 +22,44 @@ _CHANGES = (
     events.FileMovedEvent,
     events.FileAttribEvent,
 )
+_MOST_PATHS = 10_000
 
 
 class Watcher(events.FileSystemEventHandler):
-    """Events are only a flag: one save in an editor makes a dozen, and some go missing."""
+    """Events only say where to look: one save in an editor makes a dozen, and some go missing."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
         self._folders = folders
         self._observer: BaseObserver | None = None
         self._inodes: list[int | None] = []
-        self._changed = self._broken = False
+        self._touched: set[str] | None = set()
+        self._lock = threading.Lock()
+        self._broken = False
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         self._broken |= isinstance(event, _BREAKING)
-        self._changed = True
+        with self._lock:
+            if (
+                event.is_directory
+                or self._broken
+                or self._touched is None
+                or len(self._touched) > _MOST_PATHS
+            ):
+                self._touched = None
+            else:
+                self._touched |= {os.fsdecode(event.src_path), os.fsdecode(event.dest_path or "")}
 
-    def needs_a_scan(self) -> bool:
-        """Ask before the scan, so that an edit made during it calls for another."""
+    def touched(self) -> set[str] | None:
+        """The files with events since the last call; None if any file may have changed.
+
+        Ask before the scan, so that an edit made during it calls for another.
+        """
         inodes = list(map(_inode, self._folders))
-        if self._broken or inodes != self._inodes:
+        if restarts := self._broken or inodes != self._inodes:
             self._restart(inodes)
-        changed, self._changed = self._changed, False
-        return changed or self._observer is None
+        with self._lock:
+            touched, self._touched = self._touched, set()
+        return None if restarts or self._observer is None else touched
 
     def close(self) -> None:
         if self._observer:
@@ -52,7 +69,7 @@ class Watcher(events.FileSystemEventHandler):
 
     def _restart(self, inodes: list[int | None]) -> None:
         self.close()
-        self._inodes, self._broken, self._changed = inodes, False, True
+        self._inodes, self._broken = inodes, False
         self._observer = Observer()
         self._observer.start()
         try:

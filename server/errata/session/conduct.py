@@ -13,6 +13,8 @@ from errata.records.record import Record
 from errata.session.conversation import Conversation
 
 MOST_SEND_BACKS = 2
+# The keys that hold whether or not the agent heard the answer.
+FACTS = ("lifted:", "owed:")
 _SECONDS = 0.1
 
 

@@ -68,8 +68,10 @@ class Conversation:
         if self.get(key) != value:
             self._changes[key] = value
 
-    def save(self) -> None:
-        self._journal.update_session(self._session, self._changes)
+    def save(self, only: tuple[str, ...] = ("",)) -> None:
+        """`only` are the beginnings of the keys to store."""
+        changes = {key: value for key, value in self._changes.items() if key.startswith(only)}
+        self._journal.update_session(self._session, changes)
 
     def first_time(self, notice: str) -> bool:
         key = f"told:{_digest(notice)}"
