@@ -6,7 +6,7 @@ from pathlib import Path
 
 from errata.checks.changes import Change, lines_of, text_at, text_of
 from errata.errors import ErrataError
-from errata.records.folders import kind_of
+from errata.records.folders import is_passed_over, kind_of
 from errata.records.project import git
 from errata.records.reading import read
 from errata.records.record import Record
@@ -85,8 +85,7 @@ def records_at(root: Path, folder: Path, ref: str) -> Iterator[Record]:
 
 def _is_loaded(path: Path) -> bool:
     """As in the work tree: no drafts, backups or READMEs, and nothing in a folder of such a name."""
-    names = [name.lower() for name in path.parts]
-    is_hidden = any(name[0] in ".~" or name.partition(".")[0] == "readme" for name in names)
+    is_hidden = any(is_passed_over(name.lower()) for name in path.parts)
     return path.name.lower().endswith((".md", ".markdown")) and not is_hidden
 
 

@@ -72,6 +72,8 @@ def _model(memory: Memory) -> str:
         return encoder.name
     if not models.names:
         return "none, by ERRATA_MODEL: keywords answer alone"
+    if all(name.startswith("openai:") for name in models.names):
+        return "cannot be used, so keywords answer alone"
     reasons = "".join(f" {name}: {reason.rstrip('.')}." for name, reason in models.failures.items())
     return f"not on disk, so keywords answer alone.{reasons} To fetch it, run {memory.settings.command} index"
 

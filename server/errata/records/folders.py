@@ -58,6 +58,11 @@ def kind_of(file: str, folder: Path) -> Kind:
     return _KIND_OF[file[len(str(folder)) + 1 :].partition(os.sep)[0].lower()]
 
 
+def is_passed_over(name: str) -> bool:
+    """Drafts, backups and READMEs, by their name in lower case."""
+    return name[0] in ".~" or name.partition(".")[0] == "readme"
+
+
 def stays_inside(path: Path, folder: Path) -> bool:
     """Whether the path, links followed, is in the folder. A clone can ship links to anywhere."""
     return Path(os.path.realpath(path)).is_relative_to(folder)
@@ -98,7 +103,7 @@ def _walk(folder: os.DirEntry[str], fence: Path | None, listing: Listing, above:
             listing.stamps[entry.path] = known
             continue
         name = entry.name.lower()
-        if name[0] in ".~" or name.partition(".")[0] == "readme":
+        if is_passed_over(name):
             continue
         try:
             if not name.isascii() and (shown := name.encode(errors="replace").decode()) != name:

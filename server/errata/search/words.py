@@ -25,6 +25,8 @@ STOP_WORDS = frozenset(
     ださ さい
     """.split()  # noqa: SIM905
 )
+# Two rules that share only these have nothing in common, however rare they are in a new store.
+_IN_EVERY_RULE = frozenset(("always", "never"))
 # What people say to keep a conversation going, with no task in it.
 _SMALL_TALK = """
     afternoon agree agreed ah ahead alright amazing anyway appreciate appreciated awesome b back beautiful
@@ -58,7 +60,7 @@ def words(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    return list(map(_stem, words(text)))
+    return [_stem(word) for word in words(text) if word not in _IN_EVERY_RULE]
 
 
 def shared_words(query: str, text: str) -> list[str]:
