@@ -1,5 +1,6 @@
 """The ranking: vectors and keywords, fused linearly and kept up to date record by record."""
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 
@@ -13,9 +14,13 @@ from errata.search.match import Match
 from errata.search.space import Space
 from errata.search.texts import bounded, keyword_text
 from errata.search.vectors import Vectors
+from errata.search.words import CJK
 
 WORDS_BESIDE_VECTORS = 1.5
 WORDS_ALONE = 7.0
+# Models read Korean, Japanese and Chinese less well, so their keywords count for more.
+_PAIRS_BESIDE_VECTORS = 4.5
+_HAS_PAIRS = re.compile(f"[{CJK}]")
 _FIRST_PAGE = 200
 
 
@@ -77,9 +82,10 @@ class Index:
         meaning, weights = np.zeros(size, np.float32), np.full(size, WORDS_ALONE, np.float32)
         if by_meaning and self.space and self._vectors.slots and (vectors := self.space.query(query)).any():
             slots = np.array(self._vectors.slots, np.intp)
-            credit = np.where(alive, WORDS_BESIDE_VECTORS * self.space.deviation * words, -np.inf)
+            weight = _PAIRS_BESIDE_VECTORS if _HAS_PAIRS.search(query) else WORDS_BESIDE_VECTORS
+            credit = np.where(alive, weight * self.space.deviation * words, -np.inf)
             meaning[slots] = self.space.closeness(self._vectors.cosines(vectors, credit[slots]))
-            weights[slots] = WORDS_BESIDE_VECTORS
+            weights[slots] = weight
         words *= weights
         # Rounded, so that equal records tie wherever their rows lie, and their paths decide.
         scores = np.round(meaning + words, 3)

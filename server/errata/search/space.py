@@ -22,7 +22,8 @@ from errata.search.words import CJK
 
 Scores = TypeVar("Scores", Matrix, float)
 
-_COMMONPLACE = 0.6
+_COMMONPLACE, _COMMONPLACE_IN_KOREAN = 0.6, 0.8
+_HANGUL = re.compile("[가-힣]")
 _FOREIGN = re.compile(rf"[{CJK}\u0370-\u052f\u0590-\u06ff\u0900-\u0e7f]+")
 
 
@@ -49,7 +50,10 @@ class Space:
             return np.stack([vectors.cosines(row[None] - self._commonplace) for row in rows])
 
         english = table(requests)[~np.eye(len(sample), dtype=bool)]
-        korean = table(self.embed([item["korean"] for item in sample]))
+        in_korean = self.embed([item["korean"] for item in sample])
+        korean = table(in_korean)
+        # Even to a multilingual model, two texts are alike merely for being in Korean.
+        self._commonplace_in_korean = _COMMONPLACE_IN_KOREAN * in_korean.mean(axis=0)
         self._mean, self.deviation = float(english.mean()), max(float(english.std()), 1e-3)
         # A model that cannot pair a Korean request with its English record finds any two Korean texts alike.
         self.multilingual = bool((korean.argmax(axis=1) == np.arange(len(sample))).mean() > 0.25)
@@ -63,7 +67,8 @@ class Space:
         if text != asked:
             parts = list(filter(None, map(self.legible, query_parts(bounded(text)))))
             rows = self.encoder.encode(parts) if parts else known[:0]
-            known = rows[rows.any(axis=1)] - self._commonplace
+            is_korean = self.multilingual and _HANGUL.search(text)
+            known = rows[rows.any(axis=1)] - (self._commonplace_in_korean if is_korean else self._commonplace)
             # The index and the library ask in turn.
             self._last_query = text, known
         return known
