@@ -34,6 +34,6 @@ def draw(curves: Mapping[str, Mapping[int, Timing]], file: Path) -> None:
         line = " ".join(f"{left:.0f},{top:.0f}" for left, top in points)
         parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="2"/>')
         parts += (f'<circle cx="{left:.0f}" cy="{top:.0f}" r="4" fill="{colour}"/>' for left, top in points)
-        parts.append(text(points[-1][0] - 8, points[-1][1] - 10, name, "end", colour))
+        parts.append(text(_RIGHT, _BOTTOM - 30 + 18 * _COLOURS.index(colour), name, "end", colour))
     opening = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 540 315" style="font:13px sans-serif">'
     file.write_text("\n".join([opening, *parts, "</svg>\n"]), encoding="utf-8")

@@ -16,7 +16,7 @@ from errata.search.models import Models
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 
-_IN_CI = bool(os.environ.get("CI"))
+_IN_CI = bool(os.environ.get("NO_SKIPPING"))
 # The one thing that tests share with the real user: models are downloaded once.
 _MODEL_CACHE = os.environ.get("HF_HOME") or str(Path.home() / ".cache/huggingface")
 os.environ["HF_HOME"] = _MODEL_CACHE

@@ -36,5 +36,5 @@ jobs:
         with:
           python-version: "3.13"
       - run: python -m pip install --constraint constraints.txt --editable ".[dev]"
-      # Without CI set, the tests that need PostgreSQL or Chromium skip.
-      - run: env -u CI python -m pytest -n auto --dist worksteal
+      # The tests that need PostgreSQL or Chromium skip here.
+      - run: python -m pytest -n auto --dist worksteal

@@ -90,7 +90,7 @@ def pinned(program):
     """The path of a program from npm, in its pinned version, which the first caller installs."""
     package, version = _NPM_PACKAGES[program]
     if shutil.which("npm") is None:
-        stop = pytest.fail if _REAL.get("CI") else pytest.skip
+        stop = pytest.fail if _REAL.get("NO_SKIPPING") else pytest.skip
         stop(f"The tests with {package} need Node.js and npm.")
     folder = _CACHE / f"{package.partition('/')[2]}-{version}"
     folder.mkdir(parents=True, exist_ok=True)

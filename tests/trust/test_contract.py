@@ -26,6 +26,7 @@ METHODS = (
     "restore",
     "close",
 )
+RECORD_FIELDS = {each.name for each in fields(package.Record)}
 CALLS = (
     "add Tidy",
     "list",
@@ -70,7 +71,14 @@ def json_facts(prefix, value):
     if isinstance(value, list):
         yield from (fact for item in value for fact in json_facts(f"{prefix}[]", item))
     elif isinstance(value, dict):
+        # A record has one shape wherever it is, and which lists hold one depends on the day.
+        is_record = value.keys() >= RECORD_FIELDS
+        if is_record and prefix.count("[]") < 2 and "similar" not in prefix:
+            yield f"{prefix} is a record"
         for name, item in value.items():
+            if is_record and name in RECORD_FIELDS:
+                yield f"json record .{name}"
+                continue
             yield f"{prefix}.{name}"
             if not name.startswith("by_"):
                 yield from json_facts(f"{prefix}.{name}", item)

@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime as dt
+import os
 import sqlite3
 from dataclasses import replace
 from typing import Any
@@ -147,3 +148,6 @@ def _age_by_a_day(memory: Memory) -> None:
     with contextlib.closing(sqlite3.connect(memory.settings.state / "journal.db")) as db, db:
         db.execute("UPDATE events SET time = time - ?", [DAY])
         db.execute("UPDATE tallies SET first = first - ?, last = last - ?", [DAY, DAY])
+    # The report counts only what came after a rule's file last changed.
+    for file in (memory.project.folder / "rules").glob("*.md"):
+        os.utime(file, (file.stat().st_mtime - DAY,) * 2)
