@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from launcher.environment import locate
 from tests.plugin import machine
 from tests.plugin.client import Claude
 from tests.plugin.miniature import PACKAGE, Miniature, write
@@ -192,3 +193,19 @@ def test_without_uv_the_user_is_told_how_to_install_it_and_then_how_to_connect(p
 def test_without_a_python_the_user_is_told_how_to_get_one(plugin, converse):
     [line] = converse(UV_MANAGED_PYTHON="1", UV_PYTHON_INSTALL_DIR=str(plugin.home / "none")).shown
     assert "uv python install" in line
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "extra"),
+    [
+        ("ERRATA_LIBRARY", "postgresql://me@localhost/x", "postgres"),
+        ("ERRATA_LIBRARY", "qdrant", "qdrant"),
+        ("ERRATA_MODEL", "openai:text-embedding-3-small", "openai"),
+    ],
+)
+def test_a_setting_that_needs_an_extra_gets_an_environment_with_it(tmp_path, monkeypatch, name, value, extra):
+    plain = locate(machine.CHECKOUT, tmp_path)
+    monkeypatch.setenv(name, value)
+    wider = locate(machine.CHECKOUT, tmp_path)
+    assert (plain.extras, wider.extras) == ((), (extra,))
+    assert plain.folder != wider.folder
