@@ -157,3 +157,10 @@ def test_a_pattern_that_has_waited_three_weeks_brings_a_reminder(
 def test_context_is_no_part_of_a_pattern(agent):
     id = agent.save("set_project_context", title="Hosting", content="One box.")
     assert "leave it out" in agent.refused("report", patterns=[{"name": "a", "ids": [id]}])
+
+
+def test_a_lesson_that_resembles_a_rule_is_to_be_joined_to_it_and_not_forgotten(agent):
+    agent.call("add_rule", title="Install packages with pnpm")
+    answer = agent.call("log", category="misunderstanding", lesson="Packages come from pnpm")
+    assert "If one is the same problem, call report(patterns=" in answer
+    assert "forget(" not in answer

@@ -230,7 +230,9 @@ def _neighbours(record: Record, others: Sequence[Record]) -> list[str]:
         return []
     listed = [line(other) + _pattern_of(other) for other in others]
     replace = f'If the new one replaces one, call revise(id="{_id(record)}", changes={{"supersedes": [ID]}}).'
-    if relapses.is_evidence(record) and (problems := list(filter(relapses.is_evidence, others))):
+    # A lesson that a rule already covers is not to be forgotten: it shows that the rule was not enough.
+    problems = [other for other in others if relapses.is_evidence(other) or other.kind == "rule"]
+    if relapses.is_evidence(record) and problems:
         known = set(relapses.problem_keys(record))
         unsettled = [other for other in problems if known.isdisjoint(relapses.problem_keys(other))]
         if not unsettled and problems == list(others):
