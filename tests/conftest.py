@@ -3,6 +3,7 @@ import io
 import json
 import os
 import subprocess
+import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -47,6 +48,13 @@ def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     return path
+
+
+def join_threads(name):
+    """Wait for the work that Errata has left to the background."""
+    for thread in threading.enumerate():
+        if thread.name == name:
+            thread.join()
 
 
 def snapshot(*folders):

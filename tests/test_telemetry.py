@@ -3,6 +3,7 @@ import threading
 import pytest
 
 import errata
+from tests.conftest import join_threads
 from tests.loopback import json_api
 
 LOG = {
@@ -19,9 +20,7 @@ def posted(project, monkeypatch):
     bodies = []
 
     def so_far():
-        for thread in threading.enumerate():
-            if thread.name == "errata-telemetry":
-                thread.join()
+        join_threads("errata-telemetry")
         return bodies
 
     with json_api(lambda path, headers, body: (bodies.append(body) or 500, {})) as url:

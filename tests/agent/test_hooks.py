@@ -12,7 +12,7 @@ from errata.agent.events import Event
 from errata.agent.handlers import Handler
 from errata.agent.wording import NUDGE
 from errata.search import catalog
-from tests.conftest import Answer, git, snapshot, write
+from tests.conftest import Answer, git, join_threads, snapshot, write
 
 SAMPLES = sorted((Path(__file__).parents[1] / "data/hook-samples").glob("*.json"))
 BRIEFED = ("session-start", "subagent-start", "user-prompt-submit")
@@ -178,8 +178,6 @@ def test_a_late_answer_delivers_nothing_but_a_lift_still_holds(project, agent, m
         slow.setattr(Handler, "reply", lambda self: go_on.wait() and reply(self))
         assert "no answer" in agent.prompt("/errata:allow pnpm").notice
         go_on.set()
-        for thread in threading.enumerate():
-            if thread.name == "errata-hook":
-                thread.join()
+        join_threads("errata-hook")
     assert agent.before("Bash", command="npm i").permission is None
     assert "[pnpm]" in agent.prompt("hello").context

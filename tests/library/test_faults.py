@@ -1,5 +1,4 @@
 import socket
-import threading
 
 import pytest
 
@@ -8,16 +7,10 @@ from errata import Record, breaker
 from errata.exchange.publishing import publish
 from errata.library import entries
 from errata.library.store import Hit
-from tests.conftest import write
+from tests.conftest import join_threads, write
 from tests.library.test_sharing import LESSON, TASK, recalled
 
 pytestmark = pytest.mark.usefixtures("minilm")
-
-
-def finish_retries():
-    for thread in threading.enumerate():
-        if thread.name == "errata-remote":
-            thread.join()
 
 
 def test_with_the_database_stopped_no_prompt_fails_and_it_is_used_again_later(
@@ -33,14 +26,14 @@ def test_with_the_database_stopped_no_prompt_fails_and_it_is_used_again_later(
     database.stop()
     try:
         answers = [agent.prompt(TASK) for _ in range(4)]
-        finish_retries()
+        join_threads("errata-remote")
     finally:
         database.start()
     assert local.id in answers[0].context
     assert ["library does not answer" in answer.notice for answer in answers] == [True, False, False, False]
     assert PASSWORD not in answers[0].notice
     agent.prompt(TASK)
-    finish_retries()
+    join_threads("errata-remote")
     assert shared.id in agent.call("recall_corrections", task=TASK)
 
 
@@ -57,7 +50,7 @@ def test_a_silent_server_is_waited_for_once(project, monkeypatch, open_memory, c
         silent.setblocking(False)
         with pytest.raises(BlockingIOError):
             silent.accept()
-    finish_retries()
+    join_threads("errata-remote")
 
 
 def test_a_read_only_role_can_recall_and_is_told_that_it_cannot_publish(

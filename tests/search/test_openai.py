@@ -9,7 +9,7 @@ import pytest
 from errata import Record, breaker
 from errata.search.models import Models
 from errata.search.openai_encoder import OpenAIEncoder
-from tests.conftest import MINILM, write
+from tests.conftest import MINILM, join_threads, write
 from tests.loopback import json_api
 
 MODEL, KEY = "text-embedding-3-small", "key-for-the-stand-in"
@@ -61,13 +61,7 @@ def api(minilm, project, monkeypatch):
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
         yield stand_in
         stand_in.open.set()
-        finish_requests()
-
-
-def finish_requests():
-    for thread in threading.enumerate():
-        if thread.name == "errata-remote":
-            thread.join()
+        join_threads("errata-remote")
 
 
 def best(memory, query):
@@ -114,7 +108,7 @@ def test_keywords_answer_while_it_hangs_and_vectors_again_afterwards(api, memory
     assert agent.prompt("install more packages").notice == ""
     api.open.set()
     for _ in range(2):
-        finish_requests()
+        join_threads("errata-remote")
         agent.prompt("install packages again")
     assert best(memory, "how much money does it cost") == ["money"]
 

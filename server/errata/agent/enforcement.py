@@ -63,10 +63,7 @@ class Enforcement:
         if not rulebook.rules:
             return
         if event.own_tool:
-            findings, touched = (
-                [],
-                guard.by_tool(self._memory, event.own_tool, event.tool_input),
-            )
+            findings, touched = [], guard.by_tool(self._memory, event.own_tool, event.tool_input)
         else:
             findings = self._judge(self.call.action(self._memory.project))
             touched = guard.by_call(self._memory, self.call)

@@ -9,7 +9,7 @@ from errata.insight.relapses import is_evidence, made_at, pattern_key
 from errata.insight.revisions import revised_at
 from errata.journal import DAY, SESSION_DAYS, Event, Usage
 from errata.memory import Memory
-from errata.records.record import Record, plain
+from errata.records.record import Record
 
 _OFTEN_LIFTED = 2
 # A save this soon after a piece of feedback is taken to be of it.
@@ -84,6 +84,6 @@ def unrecorded(memory: Memory) -> list[Event]:
 
 
 def _keys(record: Record) -> Iterator[object]:
-    yield plain(record.title).lower()
+    yield record.plain_title
     if record.pattern:
         yield "pattern", pattern_key(record.pattern)

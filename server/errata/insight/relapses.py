@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterable, Sequence
 
 from errata.journal import Usage
-from errata.records.record import Record, plain
+from errata.records.record import Record
 from errata.search.queries import changed_at
 
 
@@ -20,7 +20,7 @@ def pattern_key(name: str) -> str:
 
 def problem_keys(record: Record) -> list[object]:
     """Its text, then its pattern. Records that share one are certainly about one problem."""
-    text = plain(record.title).lower() if record.kind == "lesson" else record.wording()
+    text = record.plain_title if record.kind == "lesson" else record.wording()
     return [text, *([("pattern", pattern_key(record.pattern))] if record.pattern else [])]
 
 

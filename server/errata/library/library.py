@@ -131,16 +131,12 @@ class Library:
             present = self._store.digests(source)
             changed = [id for id in wanted if present.get(id) != digests[id]]
             gone = [id for id in present if id not in wanted]
-            if not dry_run:
-                self._remove(
-                    source,
-                    [
-                        id
-                        for id, digest in present.items()
-                        if id not in wanted or not digest.startswith(model.key)
-                    ],
-                )
-            for start in range(0, 0 if dry_run else len(changed), _BATCH):
+            publication = Publication(source.name, changed, gone, len(wanted) - len(changed))
+            if dry_run:
+                return publication
+            of_another_model = [id for id in changed if not present.get(id, model.key).startswith(model.key)]
+            self._remove(source, gone + of_another_model)
+            for start in range(0, len(changed), _BATCH):
                 ids = changed[start : start + _BATCH]
                 vectors = space.wholes([wanted[id] for id in ids])
                 if start == 0:
@@ -152,7 +148,7 @@ class Library:
                 )
                 if progress:
                     progress("Publishing", start + len(ids), len(changed))
-        return Publication(source.name, changed, gone, len(wanted) - len(changed))
+        return publication
 
     def withdraw(self, source: Source, *, dry_run: bool = False) -> Publication:
         with discreet(self._settings):

@@ -117,8 +117,13 @@ class Record:
         pairs = ((heading, getattr(self, name)) for name, heading in SECTIONS[self.kind].items())
         return [(heading, text) for heading, text in pairs if text]
 
+    @property
+    def plain_title(self) -> str:
+        """Equal for two records that have the same title, whatever its capitals."""
+        return plain(self.title).lower()
+
     def title_key(self) -> tuple[str, str, str]:
-        return self.kind, self.decision, plain(self.title).lower()
+        return self.kind, self.decision, self.plain_title
 
     def wording(self) -> tuple[str, ...]:
         """What the record says. Two records with the same wording are an exact repeat."""
@@ -138,6 +143,11 @@ class Problem:
 def new_id(kind: Kind) -> str:
     """Random, so that records made on two branches merge."""
     return f"{kind[0]}-{''.join(secrets.choice(ID_LETTERS) for _ in range(6))}"
+
+
+def id_starts(typed: str) -> tuple[str, ...]:
+    """What an id may start with, in lower case, if this is its start with or without the kind's letter."""
+    return typed.lower(), *(f"{kind[0]}-{typed.lower()}" for kind in KINDS)
 
 
 def plain(text: str) -> str:

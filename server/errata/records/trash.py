@@ -15,7 +15,7 @@ from errata.records.files import write_atomically
 from errata.records.folders import kind_of
 from errata.records.project import Project
 from errata.records.reading import read
-from errata.records.record import Kind, Record
+from errata.records.record import Kind, Record, id_starts
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Trash:
     def find(self, id: str, back: int = 1) -> Trashed:
         """A version of the record with this id, or with the only id that starts so. The newest is 1."""
         wanted, contents = id.strip().strip("[]").lower(), self.contents()
-        starts = (wanted, *(f"{letter}-{wanted}" for letter in "rdlc"))
+        starts = id_starts(wanted)
         found = [trashed for trashed in contents if trashed.id.lower() == wanted]
         found = found or [trashed for trashed in contents if wanted and trashed.id.lower().startswith(starts)]
         if len(ids := sorted({trashed.id for trashed in found})) > 1:

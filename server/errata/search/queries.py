@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from errata.records import globs
 from errata.records.project import same_project
-from errata.records.record import LESSON_CATEGORIES, Record, canonical, plain
+from errata.records.record import LESSON_CATEGORIES, Record, canonical
 from errata.search.match import Match
 from errata.search.shelf import Shelf
 from errata.search.texts import keyword_text
@@ -49,9 +49,9 @@ def filtered(records: Iterable[Record], keyword: str, kind: str, category: str, 
 
 def earlier_version(shelf: Shelf, draft: Record) -> Record | None:
     """The open record that `draft` repeats exactly; for context, the one with its title."""
-    title = plain(draft.title).lower()
+    title = draft.plain_title
     for record in shelf.all:
-        if record.kind != draft.kind or record.status != "open" or plain(record.title).lower() != title:
+        if record.kind != draft.kind or record.status != "open" or record.plain_title != title:
             continue
         same_place = shelf.same_folder(record, draft) and record.scope == draft.scope
         same_place &= not draft.project or same_project(draft.project, record.project or draft.project)

@@ -10,7 +10,7 @@ from functools import cached_property
 from errata.errors import ErrataError
 from errata.records.display import excerpt
 from errata.records.project import Project, same_project
-from errata.records.record import Problem, Record
+from errata.records.record import Problem, Record, id_starts
 
 
 class NoSuchRecord(ErrataError):
@@ -97,7 +97,7 @@ class Shelf:
         wanted = reference.strip().removeprefix("[").removesuffix("]")
         found = self.find(reference) or self.find(wanted) or self._with_path(wanted)
         if not found and prefix and wanted:
-            starts = (wanted.lower(), *(f"{letter}-{wanted.lower()}" for letter in "rdlc"))
+            starts = id_starts(wanted)
             found = [record for record in self.all if record.id.lower().startswith(starts)]
         found = [record for record in found if self.applies(record)] or found
         if len(found) > 1:
