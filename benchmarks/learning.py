@@ -6,7 +6,7 @@ from statistics import mean
 from benchmarks import sets
 from benchmarks.harness import Client, print_table, sandbox
 from benchmarks.train import FEEDBACK
-from errata.agent.wording import NUDGE
+from errata.wording.unasked import NUDGE
 
 
 def run(model: str) -> None:

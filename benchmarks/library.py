@@ -12,9 +12,9 @@ from benchmarks.speed import PROMPTS, warm
 from errata.library import entries
 from errata.library.postgres import Postgres
 from errata.library.store import Entry, Model, Source
-from errata.search.cache import Cache
+from errata.search.embeddings import Embeddings
 from errata.search.encoders import Encoder
-from errata.search.space import Space
+from errata.store.cache import Cache
 
 _SOURCES = 200
 
@@ -25,10 +25,13 @@ def run(encoder: Encoder, size: int) -> None:
         print(f"\nThe library is not measured. To install PostgreSQL: {postgres.HOW_TO_INSTALL}")
         return
     with postgres.running() as server, tempfile.TemporaryDirectory() as scratch, sandbox(encoder.name) as box:
-        space, store = Space(encoder, Cache(Path(scratch, "vectors.db"), print)), Postgres(server.url())
+        embeddings, store = (
+            Embeddings(encoder, Cache(Path(scratch, "vectors.db"), print)),
+            Postgres(server.url()),
+        )
         model, records = Model(encoder.name, encoder.key), list(stores.synthetic(size, seed=1))
         vectors = np.array(
-            [v for start in range(0, size, 1000) for v in space.wholes(records[start : start + 1000])]
+            [v for start in range(0, size, 1000) for v in embeddings.wholes(records[start : start + 1000])]
         )
         store.prepare(model, vectors.shape[1])
 
@@ -41,7 +44,7 @@ def run(encoder: Encoder, size: int) -> None:
         store.prepare(model, vectors.shape[1])
         server.execute("ANALYZE")
         shares = []
-        for query in (rows[0] for rows in map(space.query, PROMPTS) if len(rows)):
+        for query in (rows[0] for rows in map(embeddings.query, PROMPTS) if len(rows)):
             exact = {records[index].id for index in np.argpartition(vectors @ query, -10)[-10:]}
             shares.append(
                 len(exact & {hit.id for hit in store.nearest(model, query, 10, [Source("project")])}) / 10

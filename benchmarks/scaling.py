@@ -8,8 +8,8 @@ from functools import partial
 from benchmarks.harness import print_table
 from errata.checks import calls
 from errata.checks.changes import Change
-from errata.checks.replies import prose
-from errata.insight.feedback import is_feedback
+from errata.checks.prose import prose
+from errata.learning.detector import is_feedback
 from errata.records import reading, writing
 from errata.records.display import harmless
 from errata.records.masking import mask

@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.sets import DATA
-from errata.insight import feedback
-from errata.insight.feedback import Detector, features
+from errata.learning.detector import Detector, features
 
 Example = tuple[str, str]
 
@@ -69,7 +68,7 @@ def main() -> None:
         print(f"{wanted}: {share:.2f} nudged, in {_FOLDS}-fold cross-validation")
     detector = fit(data)
     model = {"bias": round(detector.bias - threshold, 3), "weights": detector.weights}
-    file = Path(feedback.__file__).with_name(feedback.WEIGHTS)
+    file = Path(detector.__file__).with_name(detector.WEIGHTS)
     file.write_text(json.dumps(model, ensure_ascii=False, separators=(",", ":")) + "\n", encoding="utf-8")
 
 

@@ -15,7 +15,7 @@ import tomlkit
 from uv import find_uv_bin
 
 from errata import __version__
-from errata.agent.tools import TOOLS
+from errata.tools import TOOLS
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parent

@@ -163,7 +163,7 @@ def connect(home):
         def connect_one(memory):
             from mcp import Client
 
-            from errata.agent.server import Server
+            from errata.server.protocol import Server
 
             portal = stack.enter_context(start_blocking_portal())
             return Agent(

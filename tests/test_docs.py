@@ -5,7 +5,7 @@ import pytest
 import typer
 
 from docs import generate
-from errata.agent.arguments import Tool, one_of
+from errata.tools.arguments import Tool, one_of
 from tests.conftest import write
 
 

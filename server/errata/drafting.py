@@ -12,12 +12,12 @@ from errata.checks.examples import failures, require_proven
 from errata.errors import ErrataError
 from errata.records import writing
 from errata.records.display import label
-from errata.records.files import Change
 from errata.records.masking import mask_fields
-from errata.records.project import Project
 from errata.records.record import FOLDERS, Kind, Record, new_id
 from errata.records.validation import validated
-from errata.search.shelf import Shelf
+from errata.store.catalog import Catalog
+from errata.store.project import Project
+from errata.store.writer import FileWrite
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,10 @@ def placed(project: Project, record: Record) -> Record:
     return replace(record, file=str(folder / FOLDERS[record.kind] / writing.file_name(record)))
 
 
-def linked(shelf: Shelf, record: Record, similar: Sequence[Record]) -> Record:
-    supersedes = _superseded(shelf, record, record.supersedes)
+def linked(catalog: Catalog, record: Record, similar: Sequence[Record]) -> Record:
+    supersedes = _superseded(catalog, record, record.supersedes)
     # A link to a record in another folder would lead nowhere for whoever else reads this one.
-    links = (other.id for other in similar if shelf.same_folder(other, record))
+    links = (other.id for other in similar if catalog.same_folder(other, record))
     related = tuple(id for id in dict.fromkeys((*record.related, *links)) if id not in supersedes)
     return replace(record, supersedes=supersedes, related=related)
 
@@ -71,12 +71,12 @@ def merged_into(earlier: Record, draft: Draft) -> dict[str, Any]:
 
 
 def of_change(
-    project: Project, shelf: Shelf, record: Record, given: Mapping[str, Any]
-) -> tuple[Change, bool]:
+    project: Project, catalog: Catalog, record: Record, given: Mapping[str, Any]
+) -> tuple[FileWrite, bool]:
     """The change to the record's file, and whether a secret was masked."""
     values, was_masked = _storable(project, record.kind, given)
     if "supersedes" in values:
-        values["supersedes"] = _superseded(shelf, record, values["supersedes"])
+        values["supersedes"] = _superseded(catalog, record, values["supersedes"])
     if "checks" in values:
         require_proven(replace(record, **values))
     elif "paths" in values:
@@ -84,10 +84,10 @@ def of_change(
         for check in Rulebook([replace(record, **values)]).checks:
             if failure := next(failures(check), None):
                 raise ErrataError(f"Nothing was saved. With these paths, {failure}.")
-    if values.get("status") == "open" and (newer := shelf.superseded_by.get(record.file)):
+    if values.get("status") == "open" and (newer := catalog.superseded_by.get(record.file)):
         raise ErrataError(f"{label(newer)} supersedes {label(record)}. Clear its `supersedes` first.")
     before = Path(record.file).read_bytes()
-    return Change(Path(record.file), before, writing.edit(before, record, values)), was_masked
+    return FileWrite(Path(record.file), before, writing.edit(before, record, values)), was_masked
 
 
 def _storable(project: Project, kind: Kind, given: Mapping[str, Any]) -> tuple[dict[str, Any], bool]:
@@ -112,21 +112,21 @@ def _from_root(project: Project, glob: str) -> str:
     return glob if inside is None else inside if "/" in inside else f"/{inside}"
 
 
-def _superseded(shelf: Shelf, record: Record, names: Sequence[str]) -> tuple[str, ...]:
+def _superseded(catalog: Catalog, record: Record, names: Sequence[str]) -> tuple[str, ...]:
     """Their ids, once each is known to exist and to be within reach."""
-    older = list(map(shelf.get, names))
+    older = list(map(catalog.get, names))
     for old in older:
-        if old.file == record.file or not shelf.same_folder(old, record):
+        if old.file == record.file or not catalog.same_folder(old, record):
             raise ErrataError(
                 f"A record supersedes only others of its own scope, and so not {label(old)}."
                 " Save it with that scope, or archive the old one."
             )
-    newer, seen = shelf.superseded_by.get(record.file), {record.file}
+    newer, seen = catalog.superseded_by.get(record.file), {record.file}
     while newer and newer.file not in seen:
         if any(old.file == newer.file for old in older):
             raise ErrataError(
                 f"{label(newer)} supersedes this record, so both would be lost. Clear its `supersedes` first."
             )
         seen.add(newer.file)
-        newer = shelf.superseded_by.get(newer.file)
+        newer = catalog.superseded_by.get(newer.file)
     return tuple(old.id for old in older)

@@ -10,22 +10,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from errata import drafting, telemetry
-from errata.checks.check import Rulebook
+from errata.budget import NO_DEADLINE, Deadline
 from errata.errors import ErrataError
-from errata.journal import Journal
 from errata.records import writing
 from errata.records.display import label
-from errata.records.files import Change, Writer
-from errata.records.intake import Adopted, Arrival, Intake
-from errata.records.project import Project, same_project
-from errata.records.record import KINDS, PRESCRIPTIONS, Kind, Problem, Record, canonical
-from errata.records.trash import Trash
+from errata.records.record import KINDS, PRESCRIPTIONS, Kind, Record, canonical
 from errata.search import queries
-from errata.search.engine import Engine, Progress, unseen
 from errata.search.match import FAINT, LIKELY, RELATED, Match
-from errata.search.shelf import NoSuchRecord, Shelf
+from errata.search.ranker import Ranker, Ranking
 from errata.search.texts import statement
 from errata.settings import Settings
+from errata.snapshot import Snapshot
+from errata.store.adoption import Adopted, Arrival, Intake
+from errata.store.backlog import Background, Progress, unseen
+from errata.store.cache import vector_cache
+from errata.store.catalog import NoSuchRecord
+from errata.store.journal import Journal
+from errata.store.loader import Loader
+from errata.store.project import Project, same_project
+from errata.store.trash import Trash
+from errata.store.writer import FileWrite, Writer
 
 if TYPE_CHECKING:
     from errata.library.library import Library
@@ -55,17 +59,18 @@ class Memory:
     def __init__(self, settings: Settings | None = None, *, download: bool = True) -> None:
         self.settings = settings or Settings.from_env()
         self.project = Project.find(self.settings)
-        self.patience: float | None = None
-        """Seconds that an answer may spend on a backlog, before that is left to the background."""
         self.warnings: list[str] = []
         """What went wrong without stopping anything. A front end takes them and tells the user."""
         self.journal = Journal(self.project, self.warnings.append)
         self.trash = Trash(self.project)
-        self.engine = Engine(self.project, self.models, self.warnings.append)
+        self.loader = Loader(self.project, Snapshot, self.warnings.append)
+        self.ranker = Ranker(
+            vector_cache(self.project, self.warnings.append), self.models, self.warnings.append
+        )
         self.library = _library(self.project, self.warnings.append)
+        self._background = Background(self.warnings.append)
         self._writer = Writer(self.settings.state)
         self._download = download
-        self._rulebook: tuple[Shelf, Rulebook] | None = None
         self._models: list[Models] = []
         self._worktrees = {self.project.root: self}
 
@@ -77,7 +82,9 @@ class Memory:
 
     def close(self) -> None:
         for memory in self._worktrees.values():
-            memory.engine.close()
+            memory._background.close()
+            memory.loader.close()
+            memory.ranker.cache.close()
             memory.journal.close()
             if memory.library:
                 memory.library.close()
@@ -101,33 +108,37 @@ class Memory:
             and project.repository == self.project.repository
         ):
             other = Memory(replace(self.settings, start=project.root or path), download=self._download)
-            other._models, other._worktrees, other.patience = self._models, self._worktrees, self.patience
+            other._models, other._worktrees = self._models, self._worktrees
             self._worktrees[project.root] = other
         return self._worktrees.get(project.root)
 
-    def shelf(self, *, whole: bool = False) -> Shelf:
-        """The records as they are on disk now. With `whole`, a backlog is waited for, however long."""
+    def snapshot(self, deadline: Deadline = NO_DEADLINE, *, only_binding: bool = False) -> Snapshot:
+        """The records as they are on disk now. What is unread at the deadline is left to the background."""
         self._writer.recover()
-        return self.engine.shelf(None if whole else self.patience)
+        snapshot = self.loader.load(deadline, only_binding=only_binding)
+        if self.loader.is_behind:
+            self.catch_up_in_background()
+        return snapshot
 
-    @contextlib.contextmanager
-    def one_look(self) -> Iterator[Shelf]:
-        """Within this, the folders are scanned once, however many questions are asked."""
-        self._writer.recover()
-        with self.engine.one_look(self.patience) as shelf:
-            yield shelf
+    def catch_up(self, progress: Progress = unseen, *, index: bool = True) -> None:
+        """Read every file that is new or changed, and index it."""
 
-    def rulebook(self) -> Rulebook:
-        """The checks that are in force."""
-        shelf = self.shelf()
-        if self._rulebook is None or self._rulebook[0] is not shelf:
-            self._rulebook = shelf, Rulebook(shelf.open)
-        return self._rulebook[1]
+        def is_closed() -> bool:
+            return self._background.is_closed
 
-    def problems(self) -> list[Problem]:
-        """What a person has to put right in the files."""
-        with self.one_look() as shelf:
-            return [*shelf.problems, *self.rulebook().problems]
+        self.loader.rescan()
+        snapshot = self.loader.load(NO_DEADLINE, progress=progress, is_closed=is_closed)
+        # Sorted out now, so that the first prompt does not pay for it.
+        _ = snapshot.standing, snapshot.problems
+        if index and not is_closed():
+            self.ranker.catch_up(snapshot.all, progress, is_closed)
+
+    def catch_up_in_background(self) -> None:
+        self._background.start(self.catch_up)
+
+    def forget_caches(self) -> None:
+        self.loader.cache.clear()
+        self.ranker.cache.clear()
 
     def take_warnings(self) -> list[str]:
         taken = self.warnings[:]
@@ -135,12 +146,12 @@ class Memory:
         return list(dict.fromkeys(taken))
 
     def get(self, id: str) -> Record:
-        return self.shelf(whole=True).get(id)
+        return self.snapshot().get(id)
 
     def read(self, id: str, *, prefix: bool = False) -> Record:
         """As `get`, and also a record of the library, which can be read but not changed."""
         try:
-            return self.shelf(whole=True).get(id, prefix=prefix)
+            return self.snapshot().get(id, prefix=prefix)
         except NoSuchRecord:
             if self.library and (record := self.library.get(id, _PATIENT_SECONDS)):
                 return record
@@ -157,81 +168,88 @@ class Memory:
         tech_stack: Sequence[str] = (),
         floor: float = FAINT,
         advice: bool = True,
+        snapshot: Snapshot | None = None,
+        deadline: Deadline = NO_DEADLINE,
     ) -> list[Match]:
         """The open records closest to `query`, best first.
 
         `project` adds those of another project, and `advice` those of the team library, if there is one.
+        A caller that has a `snapshot` saves a look at the files.
         """
-        with self.one_look() as shelf:
-            path = self.project.relative((self.project.root or self.settings.start) / file) if file else None
-            lifts = queries.lifts(shelf.all, path, tech_stack) if path or tech_stack else {}
-            matches = self.engine.rank(shelf, query, floor, self.patience)
-            wanted = (
-                match
-                for match in (queries.lifted(matches, lifts, floor) if lifts else matches)
-                if match.record.status == "open"
-                and match.record.kind in kinds
-                and shelf.applies(match.record, project)
-            )
-            local = list(islice(wanted, max(limit, 0)))
-            if not (self.library and advice and self.engine.can_encode):
-                return local
-            seconds = _LIBRARY_SECONDS if self.patience else _PATIENT_SECONDS
-            others = self.library.recall(self.engine.space(), query, shelf, seconds)
-            fitting = [match for match in others if match.score > floor and match.record.kind in kinds]
-            return list(heapq.merge(local, fitting, key=lambda match: -match.score))[: max(limit, 0)]
+        snapshot, limit = snapshot or self.snapshot(deadline), max(limit, 0)
+        path = self.project.relative((self.project.root or self.settings.start) / file) if file else None
+        ranking = self._rank(snapshot, query, floor, deadline)
+        matches: Iterable[Match] = ranking.matches
+        if path or tech_stack:
+            matches = queries.lifted(matches, queries.lifts(snapshot.all, path, tech_stack), floor)
+        wanted = (
+            match
+            for match in matches
+            if match.record.status == "open"
+            and match.record.kind in kinds
+            and snapshot.applies(match.record, project)
+        )
+        local = list(islice(wanted, min(limit, len(snapshot.all))))
+        if not (self.library and advice and ranking.is_encoded):
+            return local
+        seconds = _LIBRARY_SECONDS if deadline.is_set else _PATIENT_SECONDS
+        others = self.library.recall(self.ranker.embeddings(), query, snapshot, seconds)
+        fitting = [match for match in others if match.score > floor and match.record.kind in kinds]
+        return list(heapq.merge(local, fitting, key=lambda match: -match.score))[:limit]
 
     def search(
         self, keyword: str = "", *, kind: str = "", category: str = "", project: str = "", status: str = ""
     ) -> list[Record]:
         """The records, of any status, that pass every filter; newest first."""
-        shelf = self.shelf(whole=True)
+        snapshot = self.snapshot()
         if project:
-            records = [record for record in shelf.all if same_project(project, shelf.project_of(record))]
+            records = [
+                record for record in snapshot.all if same_project(project, snapshot.project_of(record))
+            ]
         else:
-            records = shelf.here if self.project.root else shelf.all
+            records = snapshot.here if self.project.root else snapshot.all
         return queries.filtered(records, keyword, kind, category, status)
 
-    def similar(self, record: Record, limit: int = MAX_LINKS) -> list[Match]:
+    def similar(
+        self, record: Record, limit: int = MAX_LINKS, deadline: Deadline = NO_DEADLINE
+    ) -> list[Match]:
         """Open and resolved records that may be about the same thing, and may or may not agree."""
-        with self.one_look() as shelf:
-            matches = self.engine.rank(shelf, statement(record), RELATED, self.patience)
-            others = (
-                match
-                for match in matches
-                if match.record.file != record.file
-                and shelf.applies(match.record, record.project)
-                # To suggest that a fix has failed, or a link across kinds, takes more.
-                and (
-                    match.score > LIKELY or (match.record.kind, match.record.status) == (record.kind, "open")
-                )
-            )
-            return list(islice(others, limit))
+        snapshot, found = self.snapshot(deadline), []
+        for match in self._rank(snapshot, statement(record), RELATED, deadline).matches:
+            other = match.record
+            if other.file == record.file or not snapshot.applies(other, record.project):
+                continue
+            # To suggest that a fix has failed, or a link across kinds, takes more.
+            if match.score > LIKELY or (other.kind == record.kind and other.status == "open"):
+                found.append(match)
+            if len(found) == limit:
+                break
+        return found
 
     def likeness(self, records: Sequence[Record]) -> "Likeness":
         from errata.search.likeness import Likeness
 
         try:
-            return Likeness(records, self.engine.space())
+            return Likeness(records, self.ranker.embeddings())
         except ErrataError:
             # An API's model is down.
             return Likeness(records, None)
 
-    def save(self, record: Record) -> Saved:
+    def save(self, record: Record, *, deadline: Deadline = NO_DEADLINE) -> Saved:
         """Save a new record. Context that has the title of existing context replaces its text."""
         drafted = drafting.of_new(self.project, record)
         draft = drafted.record
-        similar = tuple(match.record for match in self.similar(draft))
-        with self._writing() as shelf:
-            earlier = queries.earlier_version(shelf, draft)
+        similar = tuple(match.record for match in self.similar(draft, deadline=deadline))
+        with self._writing() as snapshot:
+            earlier = queries.earlier_version(snapshot, draft)
             if earlier and draft.kind == "context":
                 saved = self.revise(earlier.file, **drafting.merged_into(earlier, drafted))
             elif earlier and draft.kind != "lesson":
                 saved = Saved(earlier, repeat=True)
             else:
-                saved = Saved(drafting.linked(shelf, draft, similar))
+                saved = Saved(drafting.linked(snapshot, draft, similar))
                 self.project.require_inside(Path(draft.file))
-                self._apply([Change(Path(draft.file), None, writing.render(saved.record))])
+                self._apply([FileWrite(Path(draft.file), None, writing.render(saved.record))])
         recurred = saved.repeat and draft.kind != "context"
         self.journal.note("repeated" if recurred else "saved", [saved.record])
         if earlier and draft.kind == "lesson":
@@ -245,8 +263,8 @@ class Memory:
         self, arrivals: Iterable[Arrival], *, dry_run: bool = False, progress: Progress = unseen
     ) -> list[Adopted]:
         """Add records from elsewhere as they are, except those that are here or were forgotten."""
-        with contextlib.nullcontext(self.shelf(whole=True)) if dry_run else self._writing() as shelf:
-            intake = Intake(self.project, shelf.all, self.trash.contents())
+        with contextlib.nullcontext(self.snapshot()) if dry_run else self._writing() as snapshot:
+            intake = Intake(self.project, snapshot.all, self.trash.contents())
             adopted = intake.take(arrivals)
             # One by one: if this is cut short, the next call adds the rest.
             for done, change in enumerate([] if dry_run else intake.changes):
@@ -260,17 +278,17 @@ class Memory:
 
     def revise_all(self, changes: Mapping[str, Mapping[str, Any]]) -> list[Saved]:
         """Change several records, all or none."""
-        with self._writing() as shelf:
-            edits: dict[str, tuple[Record, Change, bool]] = {}
+        with self._writing() as snapshot:
+            edits: dict[str, tuple[Record, FileWrite, bool]] = {}
             for id, values in changes.items():
-                record = shelf.get(id)
-                edits[record.file] = (record, *drafting.of_change(self.project, shelf, record, values))
+                record = snapshot.get(id)
+                edits[record.file] = (record, *drafting.of_change(self.project, snapshot, record, values))
             changed = [
                 (record, change) for record, change, _ in edits.values() if change.after != change.before
             ]
             with self.trash.keeping([(old, change.before or b"") for old, change in changed], "revised"):
                 self._apply([change for _, change in changed])
-            after = self.shelf(whole=True)
+            after = self.snapshot()
         return [
             Saved(after.at(file), repeat=c.after == c.before, replaced=c.after != c.before, masked=was_masked)
             for file, (_, c, was_masked) in edits.items()
@@ -282,8 +300,8 @@ class Memory:
             raise ErrataError("Give at least one id, and a resolution that says what fixed it.")
         if prescription and not (prescription := canonical(prescription, PRESCRIPTIONS) or ""):
             raise ErrataError(f"The type of a prescription is one of {', '.join(PRESCRIPTIONS)}.")
-        with self._writing() as shelf:
-            for record in map(shelf.get, ids):
+        with self._writing() as snapshot:
+            for record in map(snapshot.get, ids):
                 if record.kind not in ("lesson", "decision"):
                     raise ErrataError(
                         f"{label(record)} is a {record.kind}, and only lessons and decisions are resolved."
@@ -299,16 +317,16 @@ class Memory:
 
     def forget(self, id: str) -> Record:
         """Move the record's file to the trash."""
-        with self._writing() as shelf:
-            record = shelf.get(id)
+        with self._writing() as snapshot:
+            record = snapshot.get(id)
             before = Path(record.file).read_bytes()
             with self.trash.keeping([(record, before)], "forgotten"):
-                self._apply([Change(Path(record.file), before, None)])
+                self._apply([FileWrite(Path(record.file), before, None)])
         return record
 
     def restore(self, id: str, back: int = 1) -> Record:
         """Put back a version from the trash, by default the newest. One in its place is trashed in turn."""
-        with self._writing() as shelf:
+        with self._writing() as snapshot:
             trashed = self.trash.find(id, back)
             self.project.require_inside(trashed.file)
             before = trashed.file.read_bytes() if trashed.file.exists() else None
@@ -316,24 +334,30 @@ class Memory:
             if before is not None:
                 present = trashed.record()
                 with contextlib.suppress(NoSuchRecord):
-                    present = shelf.at(str(trashed.file))
+                    present = snapshot.at(str(trashed.file))
                 replaced.append((present, before))
             with self.trash.keeping(replaced, "replaced"):
-                self._apply([Change(trashed.file, before, trashed.copy.read_bytes())])
+                self._apply([FileWrite(trashed.file, before, trashed.copy.read_bytes())])
             self.trash.release(trashed)
-            return self.shelf(whole=True).at(str(trashed.file))
+            return self.snapshot().at(str(trashed.file))
+
+    def _rank(self, snapshot: Snapshot, query: str, floor: float, deadline: Deadline) -> Ranking:
+        ranking = self.ranker.rank(snapshot.all, query, floor, deadline)
+        if ranking.has_backlog:
+            self.catch_up_in_background()
+        return ranking
 
     @contextlib.contextmanager
-    def _writing(self) -> Iterator[Shelf]:
+    def _writing(self) -> Iterator[Snapshot]:
         # A first index is waited for outside the lock, which the user's other processes need too.
-        self.shelf(whole=True)
+        self.snapshot()
         with self._writer.locked():
-            self.engine.distrust()
-            yield self.shelf(whole=True)
+            self.loader.rescan()
+            yield self.snapshot()
 
-    def _apply(self, changes: Sequence[Change]) -> None:
+    def _apply(self, changes: Sequence[FileWrite]) -> None:
         self._writer.apply(changes)
-        self.engine.distrust()
+        self.loader.rescan()
 
 
 def _library(project: Project, warn: Callable[[str], None]) -> "Library | None":

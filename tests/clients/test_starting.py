@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from errata import __version__
-from errata.agent.tools import TOOLS
-from errata.exchange.clients.known import CLIENTS, Machine
+from errata.clients.install.known import CLIENTS, Machine
+from errata.tools import TOOLS
 from tests.conftest import write
 from tests.plugin import machine
 

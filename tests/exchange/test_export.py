@@ -57,7 +57,7 @@ def test_a_line_cannot_choose_a_path(errata, memory, project, home, name):
     line = {"kind": "rule", "title": "Hi", "id": "../../y", "name": name, "related": ["../z"], "file": name}
     errata("import", write(home / "a.jsonl", json.dumps(line)))
     assert list(snapshot(project)) == [project / ".errata/rules/hi-y.md"]
-    assert memory.shelf().all[0].id == "../../y"
+    assert memory.snapshot().all[0].id == "../../y"
 
 
 def test_bad_lines_are_named(errata, project, home):

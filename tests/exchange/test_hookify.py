@@ -58,7 +58,7 @@ def imported(errata, project):
 )
 def test_a_pattern_becomes_a_check_with_the_same_meaning(imported, memory, header, caught, allowed):
     assert imported(header)["remarks"] == []
-    checks = memory.rulebook().checks
+    checks = memory.snapshot().rulebook.checks
     assert [len(judge(checks, action, 5).findings) for action in (caught, allowed)] == [1, 0]
 
 

@@ -66,7 +66,7 @@ def lesson(number, text, project="shop", status="open", related=""):
 
 
 def by_title(memory):
-    return {record.title: record for record in memory.shelf().all}
+    return {record.title: record for record in memory.snapshot().all}
 
 
 @mangled
@@ -104,7 +104,7 @@ def test_a_self_improve_rule_keeps_its_fields(memory, errata, home, project, sav
     write(home / f"store/rules/{RULE['id']}.json", saved(json.dumps(RULE, indent=2)))
     write(home / f"store/vector-db/{RULE['id']}.json", json.dumps(RULE | {"id": "x", "title": "Stale"}))
     assert errata("import", home / "store").code == 0
-    [rule] = memory.shelf().all
+    [rule] = memory.snapshot().all
     assert (rule.title, rule.text, rule.status) == ("Use the logger", "No console.log", "archived")
     assert (rule.date, rule.paths, rule.tags, rule.why) == (
         dt.date(2026, 3, 4),
@@ -128,7 +128,7 @@ def test_another_projects_items_stay_out_of_the_repository(memory, errata, home,
     write(home / f"store/rules/{RULE['id']}.json", '{"id": "cut off')
     ran = errata("import", home / "store")
     assert (ran.code, "for the project billing: 1" in ran.out, "not JSON" in ran.err) == (1, True, True)
-    assert [(r.project, r.text) for r in memory.shelf().all] == [("billing", "SQS")]
+    assert [(r.project, r.text) for r in memory.snapshot().all] == [("billing", "SQS")]
     assert not (project / ".errata").exists()
     assert errata("import", home / "store", "--json").json["added"] == []
 
@@ -137,7 +137,7 @@ def test_no_path_of_a_machine_reaches_a_header(memory, errata, home, project):
     paths = [f"{project.as_posix()}/a.py", "C:\\work\\shop\\src\\b.py", "/Users/me/else/c.py", "/lib/**"]
     file = write(home / "rule.json", json.dumps(RULE | {"metadata": {"file_paths": paths}}))
     assert "`/Users/me/else/c.py` is left out" in errata("import", file).err
-    assert memory.shelf().all[0].paths == ("/a.py", "src/b.py", "/lib/**")
+    assert memory.snapshot().all[0].paths == ("/a.py", "src/b.py", "/lib/**")
 
 
 @mangled
@@ -149,7 +149,7 @@ def test_the_plugins_lessons_keep_status_links_and_project(memory, errata, proje
     write(store.parent / "reports/2026-07-08.md", "# A report")
     assert errata("import", store.parent).code == 0
     first, second, third = (by_title(memory)[title] for title in ("Pin Node", "Pin npm", "Not ours"))
-    assert len(memory.shelf().all) == 3
+    assert len(memory.snapshot().all) == 3
     assert (first.status, first.category, first.date) == ("resolved", "tool-failure", dt.date(2026, 7, 7))
     assert (first.what_happened, first.solution_candidates) == ("빌드 실패", "- a script")
     assert first.resolution == "CLAUDE.md: see #12 in notes.md"
@@ -163,7 +163,7 @@ def test_two_stores_may_use_one_id_and_a_repeated_lesson_is_evidence(memory, err
     write(home / "b/records/2026-07-07-001.md", lesson("001", "Pin Python"))
     errata("import", home / "a")
     errata("import", home / "b")
-    assert sorted(r.title for r in memory.shelf().all) == ["Pin Node", "Pin Node", "Pin Python"]
+    assert sorted(r.title for r in memory.snapshot().all) == ["Pin Node", "Pin Node", "Pin Python"]
 
 
 def memory_folder(home, root):
@@ -201,7 +201,7 @@ def test_auto_memory_of_another_project_is_kept_under_its_name(memory, errata, h
     other.mkdir()
     git(other, "init", "--quiet")
     errata("import", write(memory_folder(home, other) / "old.md", "# Deploys\nOn Fridays.\n"))
-    assert [record.project for record in memory.shelf().all] == ["shop-web"]
+    assert [record.project for record in memory.snapshot().all] == ["shop-web"]
 
 
 @mangled

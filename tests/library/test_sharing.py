@@ -3,9 +3,9 @@ import threading
 import pytest
 
 from errata import ErrataError, Record
-from errata.agent.mirror import Mirror
 from errata.exchange.publishing import publish
 from errata.library import library
+from errata.server.mirror import Mirror
 from tests.conftest import snapshot, write
 
 LESSON = "Verify the signature of a payment webhook before parsing it"

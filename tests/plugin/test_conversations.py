@@ -2,7 +2,7 @@
 
 import re
 
-from errata.agent.wording import NUDGE
+from errata.wording.unasked import NUDGE
 from tests.plugin import machine
 from tests.plugin.scripted_model import call, call_errata
 

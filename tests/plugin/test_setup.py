@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.insight.test_scanning import MIGRATIONS, PNPM
+from tests.learning.test_scan import MIGRATIONS, PNPM
 from tests.plugin.scripted_model import call, call_errata
 
 

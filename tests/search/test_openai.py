@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from errata import Record, breaker
+from errata.budget import Deadline
 from errata.search.models import Models
 from errata.search.openai_encoder import OpenAIEncoder
 from tests.conftest import MINILM, join_threads, write
@@ -100,7 +101,7 @@ def test_a_wrong_key_leaves_keywords_and_is_not_printed(api, open_memory, errata
 
 def test_keywords_answer_while_it_hangs_and_vectors_again_afterwards(api, memory, connect, monkeypatch):
     monkeypatch.setattr(breaker, "_FIRST_REST", 1e-9)
-    memory.engine.finish()
+    memory.catch_up()
     agent = connect(memory)
     api.open.clear()
     answer = agent.prompt("install packages with something")
@@ -122,6 +123,7 @@ def test_a_large_store_is_embedded_in_few_requests(api, project, errata):
 
 def test_a_recall_works_while_the_keywords_are_still_being_indexed(api, memory, monkeypatch):
     monkeypatch.setattr("errata.search.index.SLICE", -1)
-    monkeypatch.setattr(memory.engine, "finish_in_background", lambda: None)
-    monkeypatch.setattr("errata.search.engine.work_off", lambda step, backlog, *_: step())
+    monkeypatch.setattr(memory, "catch_up_in_background", lambda: None)
+    monkeypatch.setattr(Deadline, "has_passed", True)
+    monkeypatch.setattr("errata.store.loader.SLICE", 60)
     assert best(memory, "prices in cents") == ["money"]

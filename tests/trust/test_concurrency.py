@@ -8,13 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from errata import ErrataError, Record
-from errata.records.files import Writer
+from errata.store.writer import Writer
 from tests.conftest import write
 
 AGENT = """
 import sys
 import filelock, markdown_it
-from errata import Memory, Record
+from errata import Memory
+from errata import Record
 name = sys.argv[1]
 with Memory() as memory:
     print(flush=True)
@@ -48,7 +49,7 @@ def test_twenty_processes_that_save_and_revise_at_once_lose_nothing(project, mem
     assert sorted(context.related_services) == sorted(names)
     earlier = [version.record().why for version in memory.trash.contents() if version.id == "shared"]
     assert sorted([memory.get("shared").why, *earlier]) == sorted(["first", *names])
-    assert (memory.problems(), list(project.rglob("*.tmp"))) == ([], [])
+    assert (memory.snapshot().problems, list(project.rglob("*.tmp"))) == ([], [])
 
 
 def test_parallel_calls_and_hooks_in_one_server_lose_nothing(agent, memory):

@@ -12,7 +12,8 @@ import time
 import pytest
 
 from errata import ErrataError
-from errata.records import files, writing
+from errata.records import writing
+from errata.store import writer
 from tests.conftest import snapshot, write
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="mounts need a Linux namespace")
@@ -34,11 +35,12 @@ def mortal(real):
 memory = Memory()
 memory.trash.keeping = lambda *arguments: contextlib.nullcontext()
 os.replace, os.unlink, os.fsync = map(mortal, (os.replace, os.unlink, os.fsync))
-memory.resolve(["a", "b", "c"], "fixed") if sys.argv[2] == "resolve" else memory.shelf()
+memory.resolve(["a", "b", "c"], "fixed") if sys.argv[2] == "resolve" else memory.snapshot()
 """
 BUSY = """
 import itertools, sys
-from errata import Memory, Record
+from errata import Memory
+from errata import Record
 memory = Memory()
 for number in itertools.count():
     name = f"{sys.argv[1]}.{number}"
@@ -50,8 +52,9 @@ for number in itertools.count():
 ATTEMPTS = """
 import os, sys
 from pathlib import Path
-from errata import Memory, Record
-from errata.agent.hooks import Hooks
+from errata import Memory
+from errata import Record
+from errata.hooks.runner import Hooks
 from errata.errors import explain
 memory, long = Memory(), "x" * 9000
 memory.forget("gone")
@@ -158,7 +161,7 @@ def test_kill_9_at_random_moments_loses_nothing_that_was_acknowledged(project, l
         assert acknowledged <= {rule.title for rule in rules}
         assert {len(rule.why) for rule in rules} == {20_000}
         assert resolutions(memory) in ({names[-1]}, {f"{life}.{len(names)}"})
-        assert (memory.problems(), strays(project)) == ([], [])
+        assert (memory.snapshot().problems, strays(project)) == ([], [])
     assert len(memory.journal.events("saved")) >= len(acknowledged)
     assert memory.take_warnings() == []
 
@@ -169,7 +172,7 @@ def test_an_old_temporary_file_goes_with_the_next_report_and_one_in_use_stays(ho
     )
     for file in (old, theirs):
         os.utime(file, (0, 0))
-    files.write_atomically(home / "report.md", b"")
+    writer.write_atomically(home / "report.md", b"")
     assert set(strays(home)) == {fresh, theirs}
 
 

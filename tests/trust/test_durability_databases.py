@@ -13,16 +13,16 @@ import pytest
 
 import errata
 from errata import Record
-from errata.search import catalog
+from errata.store import loader
 from tests.conftest import write
 
 RULE = Record("rule", "Use pnpm", id="a")
 COUNTING = """
 from errata import Memory
-from errata.search import catalog
-parsed, read = [], catalog.read
-catalog.read = lambda *arguments: parsed.append(1) or read(*arguments)
-catalog._is_settled = lambda stamp, now: True
+from errata.store import loader
+parsed, read = [], loader.read
+loader.read = lambda *arguments: parsed.append(1) or read(*arguments)
+loader._is_settled = lambda stamp, now: True
 with Memory() as memory:
     [match] = memory.recall("pnpm")
     memory.journal.note("blocked", [match.record])
@@ -57,7 +57,7 @@ HARMS = {
 
 @pytest.fixture(autouse=True)
 def rules(project, monkeypatch):
-    monkeypatch.setattr(catalog, "_is_settled", lambda stamp, now: True)
+    monkeypatch.setattr(loader, "_is_settled", lambda stamp, now: True)
     for id, title in enumerate(["Use pnpm", "Name every index", "No exclamation marks"]):
         write(project / f".errata/rules/{id}.md", title)
 
@@ -77,7 +77,7 @@ def test_a_harmed_cache_gives_the_same_answer_and_rebuilds_itself(minilm, open_m
     for file in caches:
         HARMS[harm](file)
     assert ranking(open_memory()) == ranking(open_memory()) == expected
-    monkeypatch.setattr(catalog, "read", None)
+    monkeypatch.setattr(loader, "read", None)
     assert ranking(last := open_memory()) == expected
     assert last.take_warnings() == []
 

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from errata import Record
-from errata.search import catalog, watcher
+from errata.store import loader, watcher
 from tests.conftest import git, write
 
 
@@ -25,9 +25,9 @@ def shows(request, project, monkeypatch):
     seen, notice = threading.Event(), watcher.Watcher.on_any_event
     watching = request.param == "watcher"
     if watching:
-        monkeypatch.setattr(catalog, "WATCH_ABOVE", -1)
+        monkeypatch.setattr(loader, "WATCH_ABOVE", -1)
         # Or a file this fresh would be scanned again, whatever the watcher says.
-        monkeypatch.setattr(catalog, "_is_settled", lambda stamp, now: True)
+        monkeypatch.setattr(loader, "_is_settled", lambda stamp, now: True)
         monkeypatch.setattr(watcher.Watcher, "on_any_event", lambda *event: (notice(*event), seen.set()))
     commit(project)
 
@@ -37,7 +37,7 @@ def shows(request, project, monkeypatch):
         }:
             assert watching and seen.wait(10), found
             seen.clear()
-        assert memory.problems() == []
+        assert memory.snapshot().problems == []
 
     return check
 
@@ -57,9 +57,13 @@ def test_two_branches_that_add_link_and_resolve_join_without_a_conflict(project,
         memory.resolve([old.id], f"Fixed on {branch}")
         commit(project)
     git(project, join, "one")
-    assert {record.id for record in memory.shelf().linked(shared)} == {record.id for record in added}
+    assert {record.id for record in memory.snapshot().linked(shared)} == {record.id for record in added}
     assert [memory.get(old.id).resolution for old in fixed] == ["Fixed on one", "Fixed on two"]
-    assert (len(memory.search()), memory.problems(), git(project, "status", "--short")) == (5, [], "")
+    assert (len(memory.search()), memory.snapshot().problems, git(project, "status", "--short")) == (
+        5,
+        [],
+        "",
+    )
 
 
 def test_a_branch_switch_shows_even_when_it_takes_the_whole_folder(project, memory, shows):

@@ -25,11 +25,11 @@ picks = st.integers(0, 20)
 
 
 def answers(memory):
-    shelf = memory.shelf()
+    current = memory.snapshot()
     ranked = [
         {m.record.file: m.score for m in memory.recall(q, 99, floor=-99)} for q in ("pnpm tests", "배송비")
     ]
-    return shelf.all, shelf.problems, ranked
+    return current.all, current.problems, ranked
 
 
 class Store(RuleBasedStateMachine):

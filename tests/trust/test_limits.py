@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from errata.checks import changes, check, shell
-from errata.records import document, folders, globs
+from errata.checks import changes, check
+from errata.records import document, globs
 from errata.search import texts
+from errata.shell import parser
+from errata.store import listing
 from tests.conftest import write
 
 # The caps turn a runaway into a failure. They are far above what is needed, and time nothing.
@@ -18,8 +20,8 @@ import json, resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (600 << 20, 600 << 20))
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 from errata import Memory
-from errata.agent.hooks import Hooks
-from errata.agent.tools import TOOLS
+from errata.hooks.runner import Hooks
+from errata.tools import TOOLS
 from errata.cli import main
 from errata.errors import ErrataError
 
@@ -137,11 +139,11 @@ def test_a_record_just_below_the_limits_is_saved_and_comes_back(agent, memory):
         ("A record's file", f"{document.MAX_FILE >> 20} MB"),
         ("Its header", f"{document.MAX_HEADER >> 10} KB"),
         ("Its lines", f"{document.MAX_LINES:,}"),
-        ("Folder depth", f"{folders.MAX_DEPTH}"),
+        ("Folder depth", f"{listing.MAX_DEPTH}"),
         ("A glob", f"{globs.MAX_LENGTH:,} characters, {globs.MAX_WILDCARDS} wildcards, {globs.MAX_CHOICES}"),
         ("A prompt or query", f"{texts.MAX_QUERY:,} characters"),
         ("A check's pattern", f"{check.MAX_PATTERN:,} characters"),
-        ("A shell call", f"{shell.MAX_NESTING} shells"),
+        ("A shell call", f"{parser.MAX_NESTING} shells"),
         ("A file being judged", f"{changes.MAX_TEXT >> 20} MB"),
     ],
 )

@@ -14,23 +14,23 @@ from dataclasses import replace
 import pytest
 
 from errata import Memory, Record, Settings
-from errata.agent import hooks
+from errata.hooks import runner
 from errata.records.document import MAX_LINES
-from errata.records.files import Writer
-from errata.search import catalog
+from errata.store import loader
+from errata.store.writer import Writer
 from tests.conftest import Answer, write
 
 NO_NPM = "---\nchecks:\n  - target: command\n    forbid: '^npm '\n---\n# Use pnpm\n" + "It is quicker. " * 20
 SERVE = "from errata.cli import main; main(['serve'])"
 NOISY = f"""
 import os, subprocess, sys
-from errata.agent.handlers import Handler
+from errata.hooks import dispatch
 def reply(handler):
     print("noise")
     os.write(1, b"noise\\n")
     subprocess.run([sys.executable, "-c", "print('noise')"])
     raise RuntimeError("broken")
-Handler.reply = reply
+dispatch.handle = reply
 {SERVE}
 """
 
@@ -38,7 +38,7 @@ Handler.reply = reply
 @pytest.fixture(autouse=True)
 def enforced(project, monkeypatch):
     write(project / ".errata/rules/pnpm.md", NO_NPM)
-    monkeypatch.setattr(catalog, "_is_settled", lambda stamp, now: True)
+    monkeypatch.setattr(loader, "_is_settled", lambda stamp, now: True)
 
 
 class Served:
@@ -143,7 +143,7 @@ def test_noise_and_an_exception_in_a_hook_leave_only_the_protocol_on_standard_ou
 def test_a_locked_database_is_told_once_and_checks_still_hold(home, project, memory, agent, database, mode):
     agent.prompt("warm up the index", session_id="earlier")
     memory.journal.close()
-    memory.engine._catalog.cache.close()
+    memory.loader.cache.close()
     [file] = home.rglob(database)
     write(project / ".errata/rules/tone.md", "No exclamation marks.")
     with contextlib.closing(sqlite3.connect(file, isolation_level=None)) as other:
@@ -176,8 +176,10 @@ def test_one_huge_record_holds_up_no_prompt_and_no_other_check(project, agent, m
     blocked = agent.before("Bash", command="yarn add lodash")
     assert blocked.permission == "deny"
     assert "no answer" not in blocked.notice + agent.prompt("add a dependency").notice
-    memory.shelf(whole=True)
-    assert [complaint in problem.message for problem in memory.problems()] == [True] * bool(complaint)
+    memory.snapshot()
+    assert [complaint in problem.message for problem in memory.snapshot().problems] == [True] * bool(
+        complaint
+    )
 
 
 @pytest.fixture
@@ -185,15 +187,15 @@ def thousands(project, monkeypatch):
     """Rules that cannot all be read before the test lets them, as on a very slow disk."""
     for number in range(4000):
         write(project / f".errata/rules/{number}.md", f"Topic{number} has a rule")
-    begun, let_go, read = threading.Event(), threading.Event(), catalog.read
+    begun, let_go, read = threading.Event(), threading.Event(), loader.read
 
     def slowly(*arguments):
         begun.set()
         let_go.wait(0.01)
         return read(*arguments)
 
-    monkeypatch.setattr(catalog, "read", slowly)
-    monkeypatch.setattr(hooks, "COLD_DEADLINE", 5)
+    monkeypatch.setattr(loader, "read", slowly)
+    monkeypatch.setattr(runner, "LONG_WAIT", 5)
     yield begun, let_go
     let_go.set()
 
@@ -208,5 +210,5 @@ def test_a_first_index_holds_up_no_prompt_even_while_a_tool_waits_for_it(agent, 
         let_go.set()
     assert was_waiting and blocked.permission == "deny"
     assert "[pnpm]" in first.context and not first.notice
-    memory.engine.finish()
+    memory.catch_up()
     assert memory.recall("topic3999")[0].record == waiting.result()

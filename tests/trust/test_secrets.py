@@ -3,8 +3,8 @@
 import pytest
 
 from errata import Record
-from errata.agent.arguments import Texts
-from errata.agent.tools import TOOLS
+from errata.tools import TOOLS
+from errata.tools.arguments import Texts
 from tests.conftest import snapshot, write
 
 CORE = "q7x2m9k4"

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
-from errata.checks import wrappers
 from errata.checks.judge import Subject
-from errata.checks.shell import Command
 from errata.errors import ErrataError
-from errata.records.project import Project, git
+from errata.shell import wrappers
+from errata.shell.parser import Command
+from errata.store.project import Project, git
 
 _CREATING = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
 

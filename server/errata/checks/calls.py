@@ -9,13 +9,14 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from errata.checks import branches, patches, shell, wrappers, writers
-from errata.checks.budget import Budget, OverBudget
+from errata.budget import Budget, OverBudget
+from errata.checks import branches, patches
 from errata.checks.changes import MAX_TEXT, Change, text_at
 from errata.checks.judge import Action
-from errata.checks.places import entered
-from errata.checks.shell import Command
-from errata.records.project import Project
+from errata.shell import parser, wrappers, writers
+from errata.shell.parser import Command
+from errata.shell.state import entered
+from errata.store.project import Project
 
 SHELL_TOOLS = ("Bash", "PowerShell")
 _ROOT = re.compile(r"\$\(\s*git rev-parse --show-toplevel\s*\)|\$\{?CLAUDE_PROJECT_DIR\b\}?")
@@ -154,7 +155,7 @@ def understand(tool: str, given: Mapping[str, Any], cwd: str, seconds: float) ->
 def _run(call: Call, script: str, budget: Budget) -> None:
     call.script = script
     try:
-        for command in shell.commands(script, budget):
+        for command in parser.commands(script, budget):
             call.commands.append(command)
             for file, target in call.taken_by(command):
                 budget.spend()

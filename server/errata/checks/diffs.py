@@ -6,10 +6,10 @@ from pathlib import Path
 
 from errata.checks.changes import Change, lines_of, text_at, text_of
 from errata.errors import ErrataError
-from errata.records.folders import is_passed_over, kind_of
-from errata.records.project import git
 from errata.records.reading import read
 from errata.records.record import Record
+from errata.store.listing import is_passed_over, kind_of
+from errata.store.project import git
 
 _REGULAR = ("100644", "100755")
 _MOST_PAIRS = 250_000

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from errata.checks import branches, shell
-from errata.checks.budget import Budget, OverBudget
+from errata.budget import Budget, OverBudget
+from errata.checks import branches
 from errata.checks.changes import Change
 from errata.checks.check import Check, compiled
 from errata.checks.judge import Action, judge
-from errata.checks.replies import prose
+from errata.checks.prose import prose
 from errata.errors import ErrataError
 from errata.records.display import excerpt
 from errata.records.record import Record
+from errata.shell import parser
 
 _SECONDS = 1.0
 
@@ -69,7 +70,7 @@ def _why_missed(check: Check, action: Action, key: str) -> str:
 def _action(target: str, example: str) -> Action:
     match target:
         case "command" | "script":
-            commands = list(shell.commands(example, Budget(_SECONDS)))
+            commands = list(parser.commands(example, Budget(_SECONDS)))
             return Action(script=example, commands=branches.subjects(commands))
         case "edit":
             return Action(changes=[Change("example", "", example)])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from errata.checks.budget import Budget, OverBudget
+from errata.budget import Budget, OverBudget
 from errata.checks.changes import Block, Change
 from errata.checks.check import Check
 from errata.records import globs

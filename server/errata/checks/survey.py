@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from errata.checks.budget import Budget, OverBudget
+from errata.budget import Budget, OverBudget
 from errata.checks.changes import blocks, lines_of, text_at
 from errata.checks.check import Check
 from errata.checks.judge import Subject, covers, matches, suspects
-from errata.records.project import Project
+from errata.store.project import Project
 
 _SECONDS = 2.0
 

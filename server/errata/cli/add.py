@@ -2,11 +2,11 @@ from typing import Annotated, Any
 
 import typer
 
-from errata.agent.wording import saved_lines
 from errata.cli.terminal import Json, complete_id, opened, respond
 from errata.errors import ErrataError
 from errata.records.display import line
 from errata.records.record import DECISIONS, KINDS, LESSON_CATEGORIES, Kind, Record
+from errata.wording.phrases import saved_lines
 
 # Each kind has its own name for the reason.
 _WHY = {"rule": "why", "decision": "reason", "lesson": "what_happened", "context": "text"}
@@ -52,7 +52,7 @@ def run(
             "pattern": pattern,
         }
         values[_WHY[kind]] = "\n\n".join(filter(None, (values.get(_WHY[kind]), why)))
-        replaced = [memory.shelf().get(id, prefix=True).id for id in supersedes or ()]
+        replaced = [memory.snapshot().get(id, prefix=True).id for id in supersedes or ()]
         lists = {"when": when, "paths": paths, "tags": tags, "supersedes": replaced}
         values |= {name: tuple(items or ()) for name, items in lists.items()}
         saved = memory.save(

@@ -8,8 +8,6 @@ from typing import Annotated
 
 import typer
 
-from errata.agent import verdicts
-from errata.agent.wording import counted, problem_line
 from errata.checks import calls, diffs, examples
 from errata.checks.changes import Change
 from errata.checks.check import Rulebook
@@ -19,7 +17,9 @@ from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.records.display import one_line
 from errata.records.record import Record
-from errata.search.shelf import Shelf
+from errata.snapshot import Snapshot
+from errata.wording import verdicts
+from errata.wording.phrases import counted, problem_line
 
 # No prompt is waiting here.
 _SECONDS = 20.0
@@ -59,10 +59,11 @@ def run(
     if sum(map(bool, (command is not None, run_examples, files or staged or base))) > 1:
         raise ErrataError("--command and --examples each stand alone. Leave out the other arguments.")
     with opened() as memory:
-        project, present = memory.project, memory.rulebook()
+        project, present = memory.project, memory.snapshot().rulebook
         rulebook = _rules_at(memory, base) if base else present
         skipped = [
-            problem_line(project, problem) for problem in (*memory.shelf().problems, *rulebook.problems)
+            problem_line(project, problem)
+            for problem in (*memory.snapshot().file_problems, *rulebook.problems)
         ]
         if run_examples:
             rows = [
@@ -101,10 +102,10 @@ def run(
 
 def _rules_at(memory: Memory, ref: str) -> Rulebook:
     """So that a change cannot excuse itself by editing the rule."""
-    project, shelf = memory.project, memory.shelf()
+    project, snapshot = memory.project, memory.snapshot()
     then = diffs.records_at(_root(memory), project.folder, ref) if project.holds_its_records else ()
-    central = (record for record in shelf.open if not shelf.is_committed(record))
-    return Rulebook(Shelf(project, [*then, *central], ()).open)
+    central = (record for record in snapshot.open if not snapshot.is_committed(record))
+    return Rulebook(Snapshot(project, [*then, *central], ()).open)
 
 
 def _root(memory: Memory) -> Path:

@@ -8,9 +8,9 @@ import typer
 
 from errata.cli.terminal import note, opened
 from errata.errors import ErrataError
-from errata.insight.dashboard import figures, page
-from errata.records.files import write_atomically
+from errata.report.dashboard import figures, page
 from errata.settings import Settings
+from errata.store.writer import write_atomically
 
 Out = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write the page here, and not to the cache folder.")

@@ -11,16 +11,16 @@ from typing import Annotated, Any
 
 import typer
 
-from errata.agent.hooks import Hooks
-from errata.agent.tools import TOOLS
 from errata.cli import sample_history
 from errata.cli.dashboard import Open, Out, present, private_file
 from errata.cli.index import fetch_model
 from errata.errors import ErrataError
-from errata.insight.dashboard import figures, page
+from errata.hooks.runner import Hooks
 from errata.memory import Memory
-from errata.records.project import git
+from errata.report.dashboard import figures, page
 from errata.settings import Settings
+from errata.store.project import git
+from errata.tools import TOOLS
 
 _DOWNLOAD_SECONDS = 90
 _FEEDBACK: tuple[tuple[str, str, dict[str, Any]], ...] = (

@@ -5,22 +5,22 @@ from pathlib import Path
 import typer
 
 from errata import __version__
-from errata.agent.wording import problem_line
 from errata.cli.terminal import FINDING, Json, opened, print_json
 from errata.errors import ErrataError
-from errata.insight.staleness import stale
 from errata.memory import Memory
 from errata.records.display import one_line
+from errata.report.staleness import stale
+from errata.wording.phrases import problem_line
 
 
 def run(as_json: Json = False) -> None:
     """Show where things are, and list the files that need attention."""
     with opened() as memory:
-        project, settings, shelf = memory.project, memory.settings, memory.shelf()
+        project, settings, snapshot = memory.project, memory.settings, memory.snapshot()
         encoder = memory.models().encoder()
         # Reading the journal is what shows whether it is damaged.
         memory.journal.usage()
-        problems, outdated = memory.problems(), stale(memory)
+        problems, outdated = memory.snapshot().problems, stale(memory)
         folders = (*project.folders, settings.cache, settings.state)
         warnings = [f"{f} cannot be written; check its permissions." for f in folders if not _is_writable(f)]
         warnings += [*_service_faults(memory), *memory.take_warnings()]
@@ -32,7 +32,7 @@ def run(as_json: Json = False) -> None:
             "home": settings.home,
             "cache": settings.cache,
             "state": settings.state,
-            "records": len(shelf.here),
+            "records": len(snapshot.here),
             "model": encoder.name if encoder else None,
             "hooks": not settings.off,
         }
@@ -51,12 +51,12 @@ def run(as_json: Json = False) -> None:
 
 
 def _overview(memory: Memory) -> dict[str, str]:
-    project, settings, shelf = memory.project, memory.settings, memory.shelf()
+    project, settings, snapshot = memory.project, memory.settings, memory.snapshot()
     return {
         "Project": f"{project.name}, at {project.root}"
         if project.root
         else "none here, so saves go to the central folder",
-        "Records": f"{len(shelf.open):,} open of {len(shelf.here):,}, saved to {project.folder}",
+        "Records": f"{len(snapshot.open):,} open of {len(snapshot.here):,}, saved to {project.folder}",
         "Central": str(settings.home),
         "Index": str(settings.cache),
         "Journal": str(settings.state),

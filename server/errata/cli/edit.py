@@ -4,12 +4,12 @@ import subprocess
 
 import typer
 
-from errata.agent.wording import problem_line
 from errata.cli.terminal import FINDING, Id, find, opened
 from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.records.display import line
-from errata.search.shelf import NoSuchRecord
+from errata.store.catalog import NoSuchRecord
+from errata.wording.phrases import problem_line
 
 
 def run(id: Id) -> None:
@@ -17,12 +17,12 @@ def run(id: Id) -> None:
     with opened() as memory:
         file = _file_of(memory, id)
         _open_editor(file)
-        shelf = memory.shelf()
-        if problems := [problem for problem in memory.problems() if problem.file == file]:
+        snapshot = memory.snapshot()
+        if problems := [problem for problem in memory.snapshot().problems if problem.file == file]:
             print(*(problem_line(memory.project, problem) for problem in problems), sep="\n")
             raise typer.Exit(FINDING)
         try:
-            print(f"It still reads: {line(shelf.at(file))}")
+            print(f"It still reads: {line(snapshot.at(file))}")
         except NoSuchRecord:
             print("The file is empty or gone, so it is no longer a record.")
             raise typer.Exit(FINDING) from None
@@ -34,7 +34,7 @@ def _file_of(memory: Memory, id: str) -> str:
         return find(memory, id).file
     except NoSuchRecord:
         paths = {os.path.abspath(id), os.path.normpath((memory.project.root or memory.settings.start) / id)}
-        for problem in memory.shelf().problems:
+        for problem in memory.snapshot().problems:
             stem = os.path.splitext(os.path.basename(problem.file))[0]
             if problem.file in paths or id == stem or stem.endswith(f"-{id.rpartition('-')[2]}"):
                 return problem.file

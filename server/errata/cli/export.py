@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from errata.agent.wording import counted, problem_line
 from errata.cli.terminal import FINDING, Json, note, opened, respond
 from errata.errors import ErrataError
 from errata.exchange import exporting
 from errata.records.display import one_line
+from errata.wording.phrases import counted, problem_line
 
 Target = Literal["claude-md", "agents-md", "claude-rules", "cursor", "jsonl"]
 
@@ -32,7 +32,7 @@ def run(
         raise ErrataError("With --to jsonl, --check and --json need a file. Give it with --output.")
     with opened() as memory:
         shown = memory.project.shown
-        for problem in memory.shelf().problems:
+        for problem in memory.snapshot().problems:
             note(problem_line(memory.project, problem))
         records = exporting.chosen(memory, to, central=central)
         if left := len(exporting.chosen(memory, to, central=True)) - len(records):

@@ -3,11 +3,11 @@ import json
 import sys
 from typing import Any
 
-from errata.agent import wording
-from errata.agent.hooks import Hooks
 from errata.errors import ErrataError, explain
+from errata.hooks.runner import Hooks
 from errata.memory import Memory
 from errata.settings import Settings
+from errata.wording import notices
 
 # A usage error exits with 2, which would make the client reject the user's prompt.
 CONTEXT = {"ignore_unknown_options": True, "allow_extra_args": True}
@@ -22,7 +22,7 @@ def run() -> None:
         # Never closed, since that could wait for work that has missed its deadline.
         answer = Hooks(Memory(settings, download=False)).answer(_read_event())
     except Exception as error:
-        answer = {"systemMessage": wording.failure_notice(explain(error), command)}
+        answer = {"systemMessage": notices.failure_notice(explain(error), command)}
     print(json.dumps(answer, ensure_ascii=False))
 
 

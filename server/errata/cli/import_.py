@@ -8,7 +8,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from errata.agent.wording import counted, problem_line
 from errata.cli.terminal import FINDING, Json, note, opened, print_records, progress, respond
 from errata.errors import ErrataError
 from errata.exchange.exporting import SHARED_FILES
@@ -18,6 +17,7 @@ from errata.exchange.places import Places
 from errata.exchange.sources import SOURCES
 from errata.memory import Memory
 from errata.records.display import one_line
+from errata.wording.phrases import counted, problem_line
 
 _FORMATS = ", ".join(sorted(SOURCES))
 

@@ -2,10 +2,10 @@ from typing import Annotated
 
 import typer
 
-from errata.agent.wording import counted
 from errata.cli.terminal import FINDING, Json, note, progress, respond
 from errata.memory import Memory
 from errata.records.display import one_line
+from errata.wording.phrases import counted
 
 
 def run(
@@ -15,10 +15,10 @@ def run(
     """Fetch the model, and index every record."""
     with Memory() as memory, progress() as show:
         if rebuild:
-            memory.engine.forget_caches()
+            memory.forget_caches()
         model = fetch_model(memory)
-        memory.engine.finish(show)
-        count, models = len(memory.shelf().all), memory.models()
+        memory.catch_up(show)
+        count, models = len(memory.snapshot().all), memory.models()
     for warning in memory.take_warnings():
         note(f"errata: {one_line(warning)}")
     line = f"Indexed {counted(count, 'record')}, with {model or 'keywords alone'}."

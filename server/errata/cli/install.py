@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 from errata.cli.terminal import note
+from errata.clients.install import installing, launch
+from errata.clients.install.known import ANY_OTHER, CLIENTS, Client, Machine
+from errata.clients.install.settings_file import SettingsFile
 from errata.errors import ErrataError
-from errata.exchange.clients import installing, launch
-from errata.exchange.clients.known import ANY_OTHER, CLIENTS, Client, Machine
-from errata.exchange.clients.settings_file import SettingsFile
-from errata.records.files import Writer
 from errata.records.masking import mask
 from errata.settings import Settings
+from errata.store.writer import Writer
 
 INSTRUCTIONS = (
     "Before each task, call Errata's recall_corrections with the task, and follow the records that apply.",

@@ -24,7 +24,7 @@ def run(
     with opened() as memory:
         filters = {"kind": kind or "", "category": category, "status": "" if status == "all" else status}
         records = memory.search(" ".join(keywords or ()), project=project, **filters)[:limit]
-        shelf, command = memory.shelf(), memory.settings.command
+        snapshot, command = memory.snapshot(), memory.settings.command
         if as_json:
             print_json(records)
         elif records:
@@ -32,8 +32,8 @@ def run(
         else:
             note(
                 "No record matches."
-                if shelf.here
+                if snapshot.here
                 else f'No records yet. Try: {command} add "Use pnpm, never npm"'
             )
-        if shelf.problems:
-            note(f"Files that need attention: {len(shelf.problems):,}. Run {command} doctor")
+        if snapshot.problems:
+            note(f"Files that need attention: {len(snapshot.problems):,}. Run {command} doctor")

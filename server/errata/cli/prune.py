@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
-from errata.agent.tools.upkeep import pruned
 from errata.cli.terminal import Json, opened, respond
-from errata.insight import pruning
+from errata.report import pruning
+from errata.tools.upkeep import pruned
 
 
 def run(

@@ -19,11 +19,12 @@ def run(
 ) -> None:
     """Show the standing rules, then the records closest to a task."""
     query = " ".join(task)
-    with opened(ranking=True) as memory, memory.one_look() as shelf:
+    with opened(ranking=True) as memory:
+        snapshot = memory.snapshot()
         closest = [
-            m for m in memory.recall(query, limit + len(shelf.standing), file=file) if not m.record.always
+            m for m in memory.recall(query, limit + len(snapshot.standing), file=file) if not m.record.always
         ]
-        matches = [*(Match(rule, 0.0, 0.0) for rule in shelf.standing), *closest[:limit]]
+        matches = [*(Match(rule, 0.0, 0.0) for rule in snapshot.standing), *closest[:limit]]
         if as_json:
             print_json([asdict(match.record) | _reasons(match, query) for match in matches])
         elif not matches:
@@ -36,7 +37,7 @@ def run(
             print_table(
                 ("id", "kind", "record"), ((m.record.id, kind_of(m.record), gist(m.record)) for m in matches)
             )
-        if memory.models().names and not memory.engine.space():
+        if memory.models().names and not memory.ranker.embeddings():
             note(f"Keywords alone were used. To fetch the model, run {memory.settings.command} index")
 
 

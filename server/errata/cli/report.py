@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
-from errata.agent.tools.reporting import summary
 from errata.cli.terminal import Json, opened, respond
-from errata.insight import report
+from errata.report import report
+from errata.tools.reporting import summary
 
 
 def run(

@@ -7,10 +7,10 @@ import sqlite3
 from dataclasses import replace
 from typing import Any
 
-from errata.agent.hooks import Hooks
-from errata.journal import DAY
+from errata.hooks.runner import Hooks
 from errata.memory import Memory
 from errata.records.record import CheckData, Record
+from errata.store.journal import DAY
 
 _DAYS = 111
 
@@ -127,7 +127,7 @@ def live_through(memory: Memory, today: dt.date) -> None:
                 memory.save(replace(record, date=day))
         if ago in _FIXES:
             pattern, resolution, prescription = _FIXES[ago]
-            ids = [record.id for record in memory.shelf().open if record.pattern == pattern]
+            ids = [record.id for record in memory.snapshot().open if record.pattern == pattern]
             memory.resolve(ids, resolution, prescription)
             memory.revise_all({id: {"resolved": day} for id in ids})
         if ago:

@@ -7,14 +7,14 @@ from typing import Annotated
 
 import typer
 
-from errata.agent.wording import counted
 from errata.cli.terminal import Json, opened, progress, respond
+from errata.clients import transcripts
+from errata.clients.transcripts import Message
 from errata.errors import ErrataError
-from errata.insight import transcripts
-from errata.insight.scanning import MOST_MESSAGES, Scan, of_this_project, scan
-from errata.insight.transcripts import Message
+from errata.learning.scan import MOST_MESSAGES, Scan, of_this_project, scan
 from errata.records.dates import parse_date
 from errata.records.display import one_line
+from errata.wording.phrases import counted
 
 _EXAMPLES = 3
 

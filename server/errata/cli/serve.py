@@ -14,7 +14,7 @@ _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 def run() -> None:
     """Run the MCP server on standard input and output."""
-    from errata.agent.server import Server
+    from errata.server.protocol import Server
 
     if sys.platform == "win32":
         _import_native_libraries()

@@ -1,6 +1,6 @@
-from errata.agent.tools import reporting
 from errata.cli.terminal import Json, opened, respond
-from errata.insight.statistics import gather
+from errata.report.statistics import gather
+from errata.tools import reporting
 
 
 def run(as_json: Json = False) -> None:

@@ -15,15 +15,15 @@ from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.records.display import excerpt, gist, harmless_json, one_line
 from errata.records.record import Problem, Record
-from errata.records.trash import Trashed
-from errata.search.engine import Progress
+from errata.store.backlog import Progress
+from errata.store.trash import Trashed
 
 FINDING = 1
 _QUIET_SECONDS = 1.0
 
 
 def complete_id(incomplete: str) -> list[tuple[str, str]]:
-    return _completions(incomplete, lambda memory: memory.shelf().here)
+    return _completions(incomplete, lambda memory: memory.snapshot().here)
 
 
 def complete_trashed_id(incomplete: str) -> list[tuple[str, str]]:
@@ -48,7 +48,7 @@ def opened(*, ranking: bool = False, download: bool = False) -> Iterator[Memory]
     with Memory(download=download) as memory:
         try:
             with progress() as show:
-                memory.engine.finish(show, index=ranking)
+                memory.catch_up(show, index=ranking)
             yield memory
         except ErrataError as error:
             # It may quote an argument.
@@ -84,7 +84,7 @@ def note(text: str) -> None:
 
 
 def find(memory: Memory, id: str) -> Record:
-    return memory.shelf().get(id, prefix=True)
+    return memory.snapshot().get(id, prefix=True)
 
 
 def print_json(data: object) -> None:

@@ -14,12 +14,12 @@ from errata.exchange.sources import jsonl
 from errata.memory import Memory
 from errata.records.display import details, harmless, one_line
 from errata.records.document import Unreadable, decode
-from errata.records.files import Change, write_atomically
-from errata.records.folders import stays_inside
 from errata.records.header import quoted
 from errata.records.masking import mask
-from errata.records.project import Project
 from errata.records.record import FOLDERS, Record
+from errata.store.listing import stays_inside
+from errata.store.project import Project
+from errata.store.writer import FileWrite, write_atomically
 
 _VERDICTS = {"approve": " (approved)", "edit": " (edited)", "reject": " (rejected)"}
 _MOST_GLOBS = 200
@@ -58,23 +58,23 @@ RULES_FOLDERS = {
 
 def chosen(memory: Memory, target: str, *, central: bool) -> list[Record]:
     """In an order that is the same in every clone."""
-    shelf, project = memory.shelf(whole=True), memory.project
-    records = shelf.open if target != "jsonl" else shelf.here if project.root else shelf.all
+    snapshot, project = memory.snapshot(), memory.project
+    records = snapshot.open if target != "jsonl" else snapshot.here if project.root else snapshot.all
     if project.root and not central:
         records = [record for record in records if not _is_central(record, project)]
     return sorted(records, key=lambda record: (not record.always, record.title.casefold(), record.id))
 
 
 def json_lines(memory: Memory, records: Sequence[Record]) -> Iterator[str]:
-    project, shelf = memory.project, memory.shelf()
+    project, snapshot = memory.project, memory.snapshot()
     for record in records:
         file, central = Path(record.file), _is_central(record, project)
         name = "/".join(file.relative_to(project.settings.home if central else project.folder).parts[1:])
-        place = "central" if central else "committed" if shelf.is_committed(record) else "outside"
+        place = "central" if central else "committed" if snapshot.is_committed(record) else "outside"
         yield jsonl.line_of(record, file.read_bytes(), name, place) + "\n"
 
 
-def changes(memory: Memory, target: str, records: Sequence[Record], output: Path | None) -> list[Change]:
+def changes(memory: Memory, target: str, records: Sequence[Record], output: Path | None) -> list[FileWrite]:
     """What would bring the target up to date. Nothing is written."""
     project = memory.project
     if output is None and project.root is None:
@@ -87,17 +87,17 @@ def changes(memory: Memory, target: str, records: Sequence[Record], output: Path
         file = output or root / SHARED_FILES[target]
         before = _contents(file, project)
         after = _with_block(file, before or b"", _page(records))
-        every = [Change(file, before, after)] if before or after else []
+        every = [FileWrite(file, before, after)] if before or after else []
     else:
         assert output
         before = _contents(output, project)
         if before and not jsonl.claims(output, before[:100_000].decode(errors="replace")):
             raise ErrataError(f"{output} is not an earlier export. Remove it, or choose another file.")
-        every = [Change(output, before, "".join(json_lines(memory, records)).encode())]
+        every = [FileWrite(output, before, "".join(json_lines(memory, records)).encode())]
     return [change for change in every if change.after != change.before]
 
 
-def carry_out(every: Sequence[Change]) -> None:
+def carry_out(every: Sequence[FileWrite]) -> None:
     for change in every:
         if change.after is None:
             change.path.unlink()
@@ -133,7 +133,7 @@ def _with_block(file: Path, data: bytes, content: Sequence[str]) -> bytes:
 
 def _in_folder(
     path: Path, folder: RulesFolder, records: Sequence[Record], project: Project
-) -> Iterator[Change]:
+) -> Iterator[FileWrite]:
     """One file for the records that always apply, and one for each set of globs."""
     groups: dict[tuple[str, ...], list[Record]] = defaultdict(list)
     for record in records:
@@ -144,14 +144,14 @@ def _in_folder(
         if before and not _has_block(file, before):
             raise ErrataError(f"{project.shown(file)} was not written by Errata. Rename it.")
         header = "".join(f"{line}\n" for line in folder.header(globs)).encode()
-        yield Change(file, before, _with_block(file, before or header, _page(groups[globs])))
+        yield FileWrite(file, before, _with_block(file, before or header, _page(groups[globs])))
     for file in sorted(path.glob(f"errata*{folder.suffix}")):
         if file in wanted or not _OUR_STEM.fullmatch(file.stem) or file.is_symlink():
             continue
         if (before := _contents(file, project)) and _has_block(file, before):
             rest = _with_block(file, before, ())
             is_bare = re.fullmatch(r"(?s)\s*(?:---\s(?:(?!\n---).)*\n---)?\s*", decode(rest)[2])
-            yield Change(file, before, None if is_bare else rest)
+            yield FileWrite(file, before, None if is_bare else rest)
 
 
 def _has_block(file: Path, data: bytes) -> bool:

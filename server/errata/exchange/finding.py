@@ -9,9 +9,9 @@ from errata.errors import ErrataError
 from errata.exchange.places import CLIENT_FOLDERS, Places
 from errata.exchange.source import Source
 from errata.exchange.sources import SOURCES
-from errata.records.folders import stays_inside
-from errata.records.project import git
 from errata.records.record import Problem
+from errata.store.listing import stays_inside
+from errata.store.project import git
 
 _OPENING = 8192
 _HIDDEN_SOURCES = (".claude", ".cursor", ".self-improve", ".feedback-memory")

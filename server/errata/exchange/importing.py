@@ -12,11 +12,11 @@ from errata.exchange.places import Places
 from errata.exchange.source import Copy, Found, Item, Remark, Source
 from errata.memory import Memory
 from errata.records.display import label
-from errata.records.intake import Adopted, Arrival
 from errata.records.masking import mask
 from errata.records.record import ID_LETTERS, Problem, Record, Scope
 from errata.records.validation import validated
-from errata.search.engine import Progress
+from errata.store.adoption import Adopted, Arrival
+from errata.store.backlog import Progress
 
 _TIDIED = ("project", "tags", "tech_stack", "related_services", "when", "paths", "category")
 # One leading slash alone makes no absolute path: `/src/**` is a glob from the project's root.

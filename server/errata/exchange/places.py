@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from errata.records.project import Project
 from errata.records.record import Scope
+from errata.store.project import Project
 
 CLIENT_FOLDERS = (".claude", ".cursor", ".codex")
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.records.record import Record
-from errata.search.engine import Progress
+from errata.store.backlog import Progress
 
 if TYPE_CHECKING:
     from errata.library.library import Publication
@@ -14,14 +14,16 @@ if TYPE_CHECKING:
 
 def publishable(memory: Memory, *, central: bool) -> list[Record]:
     """A person's central records never go out under the project's name."""
-    shelf, project = memory.shelf(whole=True), memory.project
+    snapshot, project = memory.snapshot(), memory.project
     if central:
         return [
-            r for r in shelf.all if r.status == "open" and Path(r.file).is_relative_to(memory.settings.home)
+            r
+            for r in snapshot.all
+            if r.status == "open" and Path(r.file).is_relative_to(memory.settings.home)
         ]
     if project.holds_its_records:
-        return list(filter(shelf.is_committed, shelf.open))
-    return [record for record in shelf.open if record.scope == "project"]
+        return list(filter(snapshot.is_committed, snapshot.open))
+    return [record for record in snapshot.open if record.scope == "project"]
 
 
 def publish(
@@ -48,5 +50,5 @@ def publish(
         )
     records = publishable(memory, central=central)
     return library.publish(
-        source, records, memory.engine.space_of(encoder), dry_run=dry_run, progress=progress
+        source, records, memory.ranker.embeddings_of(encoder), dry_run=dry_run, progress=progress
     )

@@ -14,8 +14,8 @@ from errata.records import header
 from errata.records.dates import parse_date
 from errata.records.document import Unreadable, decode, split
 from errata.records.header import Entry
-from errata.records.intake import Arrival
 from errata.records.record import Problem, Record, canonical
+from errata.store.adoption import Arrival
 
 _TRUTH = {"true": ("yes", "on", "1"), "false": ("no", "off", "0")}
 

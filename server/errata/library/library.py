@@ -14,16 +14,16 @@ from errata.errors import ErrataError
 from errata.library import entries
 from errata.library.store import Entry, Hit, Model, Source, Store, discreet, open_store
 from errata.records.display import one_line
-from errata.records.files import write_atomically
-from errata.records.project import Project
 from errata.records.record import Record
-from errata.search.engine import Progress
 from errata.search.match import Match
-from errata.search.shelf import Shelf
+from errata.store.backlog import Progress
+from errata.store.catalog import Catalog
+from errata.store.project import Project
+from errata.store.writer import write_atomically
 
 if TYPE_CHECKING:
+    from errata.search.embeddings import Embeddings
     from errata.search.encoders import Encoder, Matrix
-    from errata.search.space import Space
 
 _SAME_MODEL = " Set ERRATA_MODEL to the library's."
 _HITS = 10
@@ -66,28 +66,30 @@ class Library:
                 write_atomically(file, secrets.token_hex(8).encode())
         return Source(self._settings.publish_as, file.read_text(encoding="utf-8").strip())
 
-    def connect(self, space: "Space | None") -> None:
+    def connect(self, embeddings: "Embeddings | None") -> None:
         """Ahead of the first recall, which has no time for it."""
-        if space and not space.encoder.is_remote:
-            self.nearest(space, "ready", 10)
+        if embeddings and not embeddings.encoder.is_remote:
+            self.nearest(embeddings, "ready", 10)
         else:
             self.get("", 10)
 
-    def recall(self, space: "Space | None", query: str, shelf: Shelf, seconds: float) -> list[Match]:
+    def recall(
+        self, embeddings: "Embeddings | None", query: str, catalog: Catalog, seconds: float
+    ) -> list[Match]:
         """Best first, and without copies of local records or of one another."""
         found: dict[object, Match] = {}
-        for hit in self.nearest(space, query, seconds):
+        for hit in self.nearest(embeddings, query, seconds):
             record = entries.record_of(hit)
-            if space and record and shelf.applies(record) and record.title_key() not in shelf.titles:
+            if embeddings and record and catalog.applies(record) and record.title_key() not in catalog.titles:
                 found.setdefault(
-                    record.title_key(), Match(record, space.closeness(hit.product) - _HANDICAP, 0)
+                    record.title_key(), Match(record, embeddings.closeness(hit.product) - _HANDICAP, 0)
                 )
         return list(found.values())[:_MOST_RECALLED]
 
-    def nearest(self, space: "Space | None", query: str, seconds: float) -> list[Hit]:
-        if space is None or not len(vectors := space.query(query)):
+    def nearest(self, embeddings: "Embeddings | None", query: str, seconds: float) -> list[Hit]:
+        if embeddings is None or not len(vectors := embeddings.query(query)):
             return []
-        return self._breaker.call(lambda: self._search(space, vectors[0]), seconds) or []
+        return self._breaker.call(lambda: self._search(embeddings, vectors[0]), seconds) or []
 
     def get(self, reference: str, seconds: float) -> Record | None:
         """By `source:id`, or by an id that only one source has."""
@@ -113,15 +115,15 @@ class Library:
         self,
         source: Source,
         records: Iterable[Record],
-        space: "Space",
+        embeddings: "Embeddings",
         *,
         dry_run: bool = False,
         progress: Progress | None = None,
     ) -> Publication:
         """Each batch stands by itself, so a run that is cut off is finished by the next."""
-        if mismatch := self.mismatch(space.encoder, without=source):
+        if mismatch := self.mismatch(embeddings.encoder, without=source):
             raise ErrataError(mismatch)
-        model = Model(space.encoder.name, space.encoder.key)
+        model = Model(embeddings.encoder.name, embeddings.encoder.key)
         wanted = {r.id: entries.advice(r, keep_project=bool(source.machine)) for r in records}
         bodies = {id: entries.body_of(record) for id, record in wanted.items()}
         digests = {
@@ -138,7 +140,7 @@ class Library:
             self._remove(source, gone + of_another_model)
             for start in range(0, len(changed), _BATCH):
                 ids = changed[start : start + _BATCH]
-                vectors = space.wholes([wanted[id] for id in ids])
+                vectors = embeddings.wholes([wanted[id] for id in ids])
                 if start == 0:
                     self._store.prepare(model, len(vectors[0]))
                 self._store.put(
@@ -168,13 +170,15 @@ class Library:
         with discreet(self._settings):
             return self._store.find(id)
 
-    def _search(self, space: "Space", vector: "Matrix") -> list[Hit]:
+    def _search(self, embeddings: "Embeddings", vector: "Matrix") -> list[Hit]:
         # The files here are newer than what was published of them.
         own = [self.project_source, *([self.central_source] if self._settings.publish_as else [])]
         with discreet(self._settings):
-            hits = self._store.nearest(Model(space.encoder.name, space.encoder.key), vector, _HITS, own)
+            hits = self._store.nearest(
+                Model(embeddings.encoder.name, embeddings.encoder.key), vector, _HITS, own
+            )
         if not (hits or self._is_vetted):
             self._is_vetted = True
-            if mismatch := self.mismatch(space.encoder):
+            if mismatch := self.mismatch(embeddings.encoder):
                 self._warn(mismatch)
         return hits

@@ -5,16 +5,17 @@ import time
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from errata.records.record import Record
-from errata.search.backlog import SLICE
+from errata.search.embeddings import Embeddings
 from errata.search.encoders import Matrix
 from errata.search.keywords import Keywords
 from errata.search.match import Match
-from errata.search.space import Space
 from errata.search.texts import bounded, keyword_text
 from errata.search.vectors import Vectors
 from errata.search.words import CJK
+from errata.store.backlog import SLICE
 
 WORDS_BESIDE_VECTORS = 1.5
 WORDS_ALONE = 7.0
@@ -26,7 +27,7 @@ _FIRST_PAGE = 200
 
 class Index:
     def __init__(self) -> None:
-        self.space: Space | None = None
+        self.embeddings: Embeddings | None = None
         self._source: Sequence[Record] = ()
         self._empty()
 
@@ -66,8 +67,8 @@ class Index:
             self._keywords.add(keyword_text(self._records[len(self._keywords)]))
             if time.monotonic() > began + SLICE:
                 return self.backlog
-        if self.space and self._embeds_itself and (records := self.unembedded(self._batch)):
-            self.take_vectors(records, self.space.rows(records))
+        if self.embeddings and self._embeds_itself and (records := self.unembedded(self._batch)):
+            self.take_vectors(records, self.embeddings.rows(records))
             # Cached and static vectors come a hundred times faster than those of a transformer.
             self._batch = (
                 min(2 * self._batch, 128) if time.monotonic() < began + SLICE else max(self._batch // 4, 2)
@@ -80,22 +81,19 @@ class Index:
         alive = self._alive[:size]
         words = self._keywords.scores(bounded(query), alive)
         meaning, weights = np.zeros(size, np.float32), np.full(size, WORDS_ALONE, np.float32)
-        if by_meaning and self.space and self._vectors.slots and (vectors := self.space.query(query)).any():
+        if (
+            by_meaning
+            and self.embeddings
+            and self._vectors.slots
+            and (vectors := self.embeddings.query(query)).any()
+        ):
             slots = np.array(self._vectors.slots, np.intp)
             weight = _PAIRS_BESIDE_VECTORS if _HAS_PAIRS.search(query) else WORDS_BESIDE_VECTORS
-            credit = np.where(alive, weight * self.space.deviation * words, -np.inf)
-            meaning[slots] = self.space.closeness(self._vectors.cosines(vectors, credit[slots]))
+            credit = np.where(alive, weight * self.embeddings.deviation * words, -np.inf)
+            meaning[slots] = self.embeddings.closeness(self._vectors.cosines(vectors, credit[slots]))
             weights[slots] = weight
         words *= weights
-        # Rounded, so that equal records tie wherever their rows lie, and their paths decide.
-        scores = np.round(meaning + words, 3)
-        rest = np.flatnonzero(alive & (scores > floor))
-        while len(rest):
-            cut = np.partition(scores[rest], -min(_FIRST_PAGE, len(rest)))[-min(_FIRST_PAGE, len(rest))]
-            page, rest = rest[scores[rest] >= cut], rest[scores[rest] < cut]
-            ranked = zip((-scores[page]).tolist(), page.tolist(), strict=True)
-            for _, slot in sorted(ranked, key=lambda pair: (pair[0], self._records[pair[1]].file)):
-                yield Match(self._records[slot], float(meaning[slot]), float(words[slot]))
+        return _best_first(self._records, alive, meaning, words, floor)
 
     def unembedded(self, count: int) -> list[Record]:
         """The records to embed next; none until the keywords, which come first, are done."""
@@ -113,4 +111,20 @@ class Index:
     @property
     def _embeds_itself(self) -> bool:
         """A step is taken under a lock, and so must not wait for a network."""
-        return bool(self.space and not self.space.encoder.is_remote)
+        return bool(self.embeddings and not self.embeddings.encoder.is_remote)
+
+
+def _best_first(
+    records: Sequence[Record], alive: NDArray[np.bool_], meaning: Matrix, words: Matrix, floor: float
+) -> Iterator[Match]:
+    """Sorts a page at a time. It holds nothing that the index rewrites, and so needs no lock."""
+    # Rounded, so that equal records tie wherever their rows lie, and their paths decide.
+    scores = np.round(meaning + words, 3)
+    rest = np.flatnonzero(alive & (scores > floor))
+    while len(rest):
+        count = min(_FIRST_PAGE, len(rest))
+        cut = np.partition(scores[rest], -count)[-count]
+        page, rest = rest[scores[rest] >= cut], rest[scores[rest] < cut]
+        ranked = zip((-scores[page]).tolist(), page.tolist(), strict=True)
+        for _, slot in sorted(ranked, key=lambda pair: (pair[0], records[pair[1]].file)):
+            yield Match(records[slot], float(meaning[slot]), float(words[slot]))

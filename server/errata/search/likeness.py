@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from errata.records.record import Record
+from errata.search.embeddings import Embeddings
 from errata.search.encoders import Matrix
 from errata.search.index import WORDS_ALONE, WORDS_BESIDE_VECTORS
 from errata.search.keywords import Keywords
-from errata.search.space import Space
 from errata.search.texts import keyword_text, statement
 
 _ENOUGH_FOR_A_BASELINE = 20
@@ -17,21 +17,21 @@ _ENOUGH_FOR_A_BASELINE = 20
 class Likeness:
     """A row at a time, since all pairs of a large store would not fit in memory."""
 
-    def __init__(self, records: Sequence[Record], space: Space | None) -> None:
-        self._records, self._space = records, space
+    def __init__(self, records: Sequence[Record], embeddings: Embeddings | None) -> None:
+        self._records, self._embeddings = records, embeddings
         self._keywords = Keywords()
         for record in records:
             self._keywords.add(keyword_text(record))
         self._vectors = np.zeros((len(records), 1), np.float32)
-        if space and records:
-            texts = [space.legible(statement(record)) for record in records]
-            self._vectors = space.embed(texts) * np.array([[bool(text)] for text in texts])
+        if embeddings and records:
+            texts = [embeddings.legible(statement(record)) for record in records]
+            self._vectors = embeddings.embed(texts) * np.array([[bool(text)] for text in texts])
         self._legible = np.asarray(self._vectors.any(axis=1))
 
     def scores(self, index: int) -> Matrix:
         """On the scale of a recall's scores."""
         cosines, words = self._row(index)
-        meaning = self._space.closeness(cosines) if self._space else cosines
+        meaning = self._embeddings.closeness(cosines) if self._embeddings else cosines
         both = self._legible & self._legible[index]
         return np.where(both, meaning + WORDS_BESIDE_VECTORS * words, WORDS_ALONE * words)
 

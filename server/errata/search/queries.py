@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from errata.records import globs
-from errata.records.project import same_project
 from errata.records.record import LESSON_CATEGORIES, Record, canonical
 from errata.search.match import Match
-from errata.search.shelf import Shelf
 from errata.search.texts import keyword_text
+from errata.store.catalog import Catalog
+from errata.store.project import same_project
 
 _FILE_LIFT = 3.0
 _STACK_LIFT = 1.0
@@ -47,13 +47,13 @@ def filtered(records: Iterable[Record], keyword: str, kind: str, category: str, 
     )
 
 
-def earlier_version(shelf: Shelf, draft: Record) -> Record | None:
+def earlier_version(catalog: Catalog, draft: Record) -> Record | None:
     """The open record that `draft` repeats exactly; for context, the one with its title."""
     title = draft.plain_title
-    for record in shelf.all:
+    for record in catalog.all:
         if record.kind != draft.kind or record.status != "open" or record.plain_title != title:
             continue
-        same_place = shelf.same_folder(record, draft) and record.scope == draft.scope
+        same_place = catalog.same_folder(record, draft) and record.scope == draft.scope
         same_place &= not draft.project or same_project(draft.project, record.project or draft.project)
         if draft.kind == "context":
             if same_place:

@@ -5,9 +5,9 @@ import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from errata.journal import Usage
 from errata.records.record import Record
-from errata.session.conversation import Delivery, fitting, size
+from errata.session.deliveries import Delivery, fitting, size
+from errata.store.journal import Usage
 
 BUDGET = 4000
 # The client cuts an answer at 10,000 characters, down to 2,000.

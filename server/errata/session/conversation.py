@@ -1,120 +1,109 @@
-"""What one agent of one session has been told. It is kept in the journal, so it outlives the server."""
+"""What is known about one conversation. It is kept in the journal, so it outlives the server."""
 
-import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+import threading
+import weakref
+from dataclasses import dataclass, field
+from typing import TypeVar
 
-from errata.journal import Journal
-from errata.records import display
-from errata.records.record import Record
+from errata.budget import Deadline
+from errata.session.state import Rows, State, digest, from_rows, to_rows
+from errata.store.journal import Journal
 
-# After this many prompts, what the agent was told has sunk far enough to be worth saying again.
-MEMORY_SPAN = 20
+S = TypeVar("S", bound=State)
 
 
-@dataclass(frozen=True)
-class Delivery:
-    record: Record
-    text: str
-    in_full: bool
-
-    @classmethod
-    def line(cls, record: Record, length: int = display.LINE_LENGTH) -> "Delivery":
-        text = f"{display.label(record)} {display.gist(record, length)}"
-        return cls(record, text, in_full=text == display.full(record))
-
-    @classmethod
-    def full(cls, record: Record, length: int = 1500) -> "Delivery":
-        return cls(record, display.full(record, length), in_full=True)
+@dataclass
+class Turns(State):
+    turn: int = 0
+    """How many prompts the user has sent."""
 
 
-def size(deliveries: Iterable[Delivery]) -> int:
-    return sum(len(delivery.text) + 1 for delivery in deliveries)
+@dataclass
+class Notices(State):
+    told: set[str] = field(default_factory=set)
+    """Digests of what the user is told only once."""
 
 
-def fitting(deliveries: Iterable[Delivery], room: int) -> list[Delivery]:
-    """The first ones, as many as there is room for."""
-    chosen = []
-    for delivery in deliveries:
-        if (room := room - size([delivery])) < 0:
-            break
-        chosen.append(delivery)
-    return chosen
+class _SessionLock:
+    """A plain lock cannot be referred to weakly in every Python that we support."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+
+
+_locks: weakref.WeakValueDictionary[str, _SessionLock] = weakref.WeakValueDictionary()
+_finding_a_lock = threading.Lock()
 
 
 class Conversation:
-    """Keys are the session's; `own` makes one the agent's. Nothing is stored until `save`."""
+    """One event's view of the state of a session, and of one of its agents. Nothing is stored until `save`.
+
+    Only the rows that differ are stored, so events that overlap keep each other's changes.
+    """
 
     def __init__(self, journal: Journal, session: str, agent: str = "") -> None:
         self._journal = journal
         self._session = session
-        self._agent = agent
-        self._changes: dict[str, Any] = {}
+        # Apart from the session's rows, so that many subagents make no event slower.
+        self._agent = f"{session}@{agent}"
+        self._stored: dict[str, Rows] = {}
+        self._states: dict[tuple[str, type[State]], tuple[State, Rows]] = {}
+        self._held: _SessionLock | None = None
 
-    @cached_property
-    def _stored(self) -> dict[str, Any]:
-        return self._journal.session(self._session)
+    def shared(self, kind: type[S]) -> S:
+        """State that the session's agents have in common."""
+        return self._state(self._session, kind)
 
-    def own(self, key: str) -> str:
-        return f"{key}@{self._agent}"
-
-    def get(self, key: str, default: Any = None) -> Any:
-        value = self._changes[key] if key in self._changes else self._stored.get(key)
-        return default if value is None else value
-
-    def set(self, key: str, value: Any) -> None:
-        if self.get(key) != value:
-            self._changes[key] = value
-
-    def save(self, only: tuple[str, ...] = ("",)) -> None:
-        """`only` are the beginnings of the keys to store."""
-        changes = {key: value for key, value in self._changes.items() if key.startswith(only)}
-        self._journal.update_session(self._session, changes)
-
-    def first_time(self, notice: str) -> bool:
-        key = f"told:{_digest(notice)}"
-        fresh = not self.get(key)
-        self.set(key, True)
-        return fresh
+    def own(self, kind: type[S]) -> S:
+        """State of this agent alone."""
+        return self._state(self._agent, kind)
 
     @property
     def turn(self) -> int:
-        return int(self.get("turn", 0))
+        return self.shared(Turns).turn
 
-    def next_turn(self) -> None:
-        self.set("turn", self.turn + 1)
+    def first_time(self, notice: str) -> bool:
+        told, key = self.shared(Notices).told, digest(notice)
+        is_new = key not in told
+        told.add(key)
+        return is_new
 
-    @property
-    def is_briefed(self) -> bool:
-        return bool(self.get(self.own("briefed")))
+    def lock(self, deadline: Deadline) -> None:
+        """Wait for the session's other events, so that parallel calls do not each deliver a record.
 
-    def start_afresh(self) -> None:
-        self.set(self.own("briefed"), True)
-        self.set(self.own("sent"), {})
+        State that is first asked for after this has their changes. At the deadline, go on without the lock.
+        """
+        if self._held:
+            return
+        with _finding_a_lock:
+            wanted = _locks.setdefault(self._session, _SessionLock())
+        if wanted.lock.acquire(timeout=deadline.left):
+            self._held = wanted
+        self._stored.clear()
 
-    def has_seen(self, record: Record) -> bool:
-        """Whether the record, as it is now, was sent at any time since the context was last reset."""
-        return _version(record) in self.get(self.own("sent"), {})
+    def unlock(self) -> None:
+        if self._held:
+            self._held.lock.release()
+        self._held = None
 
-    def is_news(self, delivery: Delivery) -> bool:
-        turn, in_full = self.get(self.own("sent"), {}).get(
-            _version(delivery.record), (-MEMORY_SPAN - 1, False)
-        )
-        return bool(self.turn - turn > MEMORY_SPAN or (delivery.in_full and not in_full))
+    def save(self, *, only_facts: bool = False) -> None:
+        changes: dict[str, Rows] = {}
+        for (owner, kind), (state, before) in self._states.items():
+            if only_facts and not kind.is_fact:
+                continue
+            after = to_rows(state)
+            for key in before.keys() | after.keys():
+                if before.get(key) != after.get(key):
+                    changes.setdefault(owner, {})[key] = after.get(key)
+        for owner, rows in changes.items():
+            self._journal.update_session(owner, rows)
 
-    def remember(self, deliveries: Iterable[Delivery]) -> None:
-        if sent := {_version(each.record): [self.turn, each.in_full] for each in deliveries}:
-            self.set(self.own("sent"), self.get(self.own("sent"), {}) | sent)
-
-
-def _version(record: Record) -> str:
-    """Changes when the record says something else, and not when it moves to another worktree."""
-    texts = (text for _, text in display.details(record))
-    return _digest("\0".join((record.scope, record.id, record.title, record.decision, *texts)))
-
-
-def _digest(text: str) -> str:
-    data = text.encode(errors="replace")
-    return f"{zlib.crc32(data):x}{len(data):x}"
+    def _state(self, owner: str, kind: type[S]) -> S:
+        if (owner, kind) not in self._states:
+            if owner not in self._stored:
+                self._stored[owner] = self._journal.session(owner)
+            loaded = from_rows(kind, self._stored[owner])
+            self._states[owner, kind] = loaded, to_rows(loaded)
+        state = self._states[owner, kind][0]
+        assert isinstance(state, kind)
+        return state

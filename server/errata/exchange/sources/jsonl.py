@@ -13,10 +13,10 @@ from errata.exchange.places import Origin
 from errata.exchange.source import Copy, Found, Item, Source, each, json_object, list_at, text_at, texts_at
 from errata.records.dates import parse_date
 from errata.records.document import decode
-from errata.records.intake import Arrival
 from errata.records.reading import CHECK_LISTS, parse
 from errata.records.record import FORMAT, KINDS, STATUSES, CheckData, Record
 from errata.records.writing import render
+from errata.store.adoption import Arrival
 
 _CHOICES = {"kind": KINDS, "status": STATUSES, "scope": ("project", "global")}
 _FIELDS = [field.name for field in fields(Record) if field.name != "file"]
@@ -24,7 +24,7 @@ _FIELDS = [field.name for field in fields(Record) if field.name != "file"]
 
 def line_of(record: Record, data: bytes, name: str, place: str) -> str:
     """`name` is the file's, below the folder of its kind."""
-    # On the shelf, a superseded record counts as archived; its file does not say so.
+    # On the snapshot, a superseded record counts as archived; its file does not say so.
     filed = replace(parse(data, record.kind, record.file).record, scope=record.scope)
     values = {key: value for key, value in asdict(filed).items() if value and key != "file"}
     line = {"format": FORMAT, **values, "place": place, "name": name, "markdown": decode(data)[2]}

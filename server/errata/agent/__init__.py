@@ -1,1 +1,0 @@
-"""The MCP tools, the hook events, and what is said to the agent."""

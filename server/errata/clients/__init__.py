@@ -1,0 +1,1 @@
+"""The programs that run an agent: their events, replies, settings and transcripts."""

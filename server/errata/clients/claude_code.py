@@ -1,0 +1,8 @@
+"""Claude Code, where Errata is a plugin."""
+
+from errata.clients.client import Client
+
+
+class ClaudeCode(Client):
+    name = "claude-code"
+    has_slash_commands = True

@@ -1,0 +1,1 @@
+"""What is done at each hook event."""

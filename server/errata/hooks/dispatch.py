@@ -1,0 +1,38 @@
+"""Which handlers answer which event, and in what order."""
+
+from errata.hooks import action, briefing, feedback, permissions, prompt, saves
+from errata.hooks.enforcement import Enforcement
+from errata.hooks.hook import Hook
+
+
+def handle(hook: Hook) -> None:
+    match hook.event.hook_event_name:
+        case "SessionStart":
+            briefing.at_session_start(hook)
+        case "SubagentStart":
+            briefing.brief(hook)
+            prompt.expect_a_task(hook)
+        case "UserPromptSubmit":
+            prompt.at_prompt(hook)
+        case "PreToolUse":
+            _before_tool(hook)
+        case "PostToolUse":
+            Enforcement(hook).after_tool(succeeded=True)
+            saves.after_tool(hook)
+        case "PostToolUseFailure":
+            Enforcement(hook).after_tool(succeeded=False)
+            action.after_failure(hook)
+        case "PostToolBatch":
+            feedback.after_batch(hook)
+        case "Stop":
+            Enforcement(hook).at_stop()
+
+
+def _before_tool(hook: Hook) -> None:
+    Enforcement(hook).before_tool()
+    if hook.event.own_tool:
+        permissions.approve_if_harmless(hook)
+        return
+    if hook.snapshot.rulebook.problems:
+        hook.report_problems()
+    action.before_tool(hook)

@@ -1,0 +1,35 @@
+"""Nudges the agent when the user's message may hold a lesson. Whether it does is for the agent to say."""
+
+from dataclasses import dataclass
+
+from errata.clients.messages import dialog_reply
+from errata.hooks.hook import Hook
+from errata.learning.detector import is_feedback
+from errata.session.state import State
+from errata.wording import unasked
+
+
+@dataclass
+class Nudges(State):
+    just_nudged: bool = False
+
+
+def listen(hook: Hook, message: str) -> None:
+    state = hook.conversation.shared(Nudges)
+    is_noticed = not hook.project.settings.quiet and is_feedback(message)
+    state.just_nudged = is_noticed and not state.just_nudged
+    if is_noticed:
+        hook.reply.marks.append(("noticed", message))
+    if state.just_nudged:
+        hook.reply.context.append(unasked.NUDGE)
+
+
+def after_batch(hook: Hook) -> None:
+    """What the user types when they turn a call down comes as no prompt."""
+    replies = []
+    for call in hook.event.tool_calls:
+        response = call.get("tool_response") if isinstance(call, dict) else None
+        if isinstance(response, str) and (reply := dialog_reply(response)):
+            replies.append(reply)
+    if replies:
+        listen(hook, "\n".join(replies))

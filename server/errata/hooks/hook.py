@@ -1,0 +1,72 @@
+"""One event while it is being answered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from errata.budget import Deadline
+from errata.checks import calls
+from errata.clients.client import Client
+from errata.clients.event import Event
+from errata.clients.reply import Reply
+from errata.memory import Memory
+from errata.records.record import KINDS, Kind
+from errata.search.match import Match
+from errata.session.conversation import Conversation
+from errata.session.deliveries import Delivered, Delivery
+from errata.snapshot import Snapshot
+from errata.store.project import Project
+from errata.wording import notices
+
+_PARSING_SECONDS = 0.5
+# Other events of the session take milliseconds. Behind one that is stuck, a record may be sent twice.
+_SESSION_SECONDS = 0.25
+
+
+@dataclass
+class Hook:
+    """Handlers read the event and fill in the reply. What only some of them need is found on first use."""
+
+    client: Client
+    event: Event
+    memory: Memory
+    """That of the place where the event happens."""
+    conversation: Conversation
+    deadline: Deadline
+    """For reading and indexing a backlog."""
+    reply: Reply = field(default_factory=Reply)
+
+    @property
+    def project(self) -> Project:
+        return self.memory.project
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        """One look at the files serves the whole event."""
+        is_gate = self.event.hook_event_name == "PreToolUse"
+        return self.memory.snapshot(self.deadline, only_binding=is_gate)
+
+    @cached_property
+    def call(self) -> calls.Call:
+        cwd = self.event.cwd or str(self.project.root or self.project.settings.start)
+        return calls.understand(self.event.tool_name, self.event.tool_input, cwd, _PARSING_SECONDS)
+
+    @cached_property
+    def delivered(self) -> Delivered:
+        """Takes the session's lock, so a check does not ask for it before its verdict."""
+        self.conversation.lock(Deadline.after(_SESSION_SECONDS))
+        return Delivered(self.conversation)
+
+    def recall(self, query: str, limit: int, floor: float, kinds: Sequence[Kind] = KINDS) -> list[Match]:
+        return self.memory.recall(
+            query, limit, kinds=kinds, floor=floor, snapshot=self.snapshot, deadline=self.deadline
+        )
+
+    def deliver(self, deliveries: Sequence[Delivery], lines: list[str]) -> None:
+        self.delivered.remember(deliveries)
+        self.reply.context += lines
+        self.reply.note("delivered", [delivery.record for delivery in deliveries])
+
+    def report_problems(self) -> None:
+        if self.snapshot.problems:
+            self.reply.tell_once(notices.problems_notice(self.project, self.snapshot.problems))

@@ -1,0 +1,1 @@
+"""Finds corrections in past conversations and in new messages."""

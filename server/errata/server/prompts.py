@@ -1,0 +1,48 @@
+"""For clients without hooks or skills: the briefing as a resource, and the skills as prompts."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from errata.errors import ErrataError
+from errata.memory import Memory
+from errata.session.briefing import brief
+from errata.wording import unasked
+
+BRIEFING = "errata://briefing"
+BRIEFING_DESCRIPTION = "The user's standing rules and earlier corrections. Read it before the first task."
+SKILLS = ("log", "report")
+
+_PACKAGE = Path(__file__).parents[1]
+_ARGUMENTS = "$ARGUMENTS"
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    description: str
+    hint: str
+    """What the user may add; empty if the skill takes nothing."""
+    body: str
+
+    def prompt(self, added: str) -> str:
+        """Without the plugin there are no slash commands."""
+        return re.sub(r"`/errata:(\w+)`", r"Errata's `\1` prompt", self.body).replace(_ARGUMENTS, added)
+
+
+def skill(name: str) -> Skill:
+    if name not in SKILLS:
+        raise ErrataError(f"There is no such prompt. Ask for one of: {', '.join(SKILLS)}.")
+    # A wheel carries a copy of the folder; an editable install runs from the checkout.
+    folder = _PACKAGE / "skills" if (_PACKAGE / "skills").is_dir() else _PACKAGE.parents[1] / "skills"
+    _, header, body = (folder / name / "SKILL.md").read_text(encoding="utf-8").split("---\n", 2)
+    keys = yaml.safe_load(header)
+    return Skill(name, keys["description"], keys.get("argument-hint", "").strip("[]"), body.strip())
+
+
+def briefing(memory: Memory) -> str:
+    """Not journaled: a client may read a resource that it never shows to the model."""
+    chosen = brief(memory.snapshot().open, memory.journal.usage("repeated"), unasked.BRIEFING_OVERHEAD)
+    return unasked.framed(unasked.briefing(chosen))

@@ -1,0 +1,92 @@
+"""A record as it is sent to an agent, and which ones an agent has been sent."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from errata.records import display
+from errata.records.record import Record
+from errata.session.conversation import Conversation
+from errata.session.state import State, digest
+
+# After this many prompts, what the agent was told has sunk far enough to be worth saying again.
+MEMORY_SPAN = 20
+
+
+@dataclass(frozen=True)
+class Delivery:
+    record: Record
+    text: str
+    in_full: bool
+
+    @classmethod
+    def line(cls, record: Record, length: int = display.LINE_LENGTH) -> "Delivery":
+        text = f"{display.label(record)} {display.gist(record, length)}"
+        return cls(record, text, in_full=text == display.full(record))
+
+    @classmethod
+    def full(cls, record: Record, length: int = 1500) -> "Delivery":
+        return cls(record, display.full(record, length), in_full=True)
+
+
+def size(deliveries: Iterable[Delivery]) -> int:
+    return sum(len(delivery.text) + 1 for delivery in deliveries)
+
+
+def fitting(deliveries: Iterable[Delivery], room: int) -> list[Delivery]:
+    """The first ones, as many as there is room for."""
+    chosen = []
+    for delivery in deliveries:
+        room -= size([delivery])
+        if room < 0:
+            break
+        chosen.append(delivery)
+    return chosen
+
+
+class Sending(NamedTuple):
+    turn: int
+    in_full: bool
+
+
+@dataclass
+class Sent(State):
+    is_briefed: bool = False
+    sent: dict[str, Sending] = field(default_factory=dict)
+    """By each record's version."""
+
+
+class Delivered:
+    """What one agent has been sent since its context was last reset."""
+
+    def __init__(self, conversation: Conversation) -> None:
+        self._state = conversation.own(Sent)
+        self._conversation = conversation
+
+    @property
+    def is_briefed(self) -> bool:
+        return self._state.is_briefed
+
+    def start_afresh(self) -> None:
+        self._state.is_briefed = True
+        self._state.sent.clear()
+
+    def has_seen(self, record: Record) -> bool:
+        """Whether the record, as it is now, was sent at any time."""
+        return _version(record) in self._state.sent
+
+    def is_news(self, delivery: Delivery) -> bool:
+        last = self._state.sent.get(_version(delivery.record))
+        if last is None or self._conversation.turn - last.turn > MEMORY_SPAN:
+            return True
+        return delivery.in_full and not last.in_full
+
+    def remember(self, deliveries: Iterable[Delivery]) -> None:
+        for delivery in deliveries:
+            self._state.sent[_version(delivery.record)] = Sending(self._conversation.turn, delivery.in_full)
+
+
+def _version(record: Record) -> str:
+    """Changes when the record says something else, and not when it moves to another worktree."""
+    texts = (text for _, text in display.details(record))
+    return digest("\0".join((record.scope, record.id, record.title, record.decision, *texts)))

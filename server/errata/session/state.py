@@ -1,0 +1,72 @@
+"""Typed state of a conversation, to and from the journal's rows."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Any, ClassVar, TypeVar, get_args, get_origin, get_type_hints
+
+Rows = dict[str, Any]
+
+
+@dataclass
+class State:
+    """Each feature declares its own. Every field has a default, and a name that no other state uses.
+
+    A field is a number, a text, a flag, a tuple or NamedTuple of those, a `set[str]`, or a `dict` from text
+    to such values. Each item of a set or a dict is a row of its own, so overlapping events can both add one.
+    """
+
+    is_fact: ClassVar[bool] = False
+    """Whether it is stored also when the reply came too late to be sent: what the agent did, it did."""
+
+
+S = TypeVar("S", bound=State)
+
+
+def to_rows(state: State) -> Rows:
+    rows: Rows = {}
+    for each in fields(state):
+        value = getattr(state, each.name)
+        if isinstance(value, set):
+            rows |= {f"{each.name}:{key}": True for key in value}
+        elif isinstance(value, dict):
+            rows |= {f"{each.name}:{key}": item for key, item in value.items()}
+        elif value != each.default:
+            rows[each.name] = value
+    return rows
+
+
+def from_rows(kind: type[S], rows: Mapping[str, Any]) -> S:
+    declared: type = kind
+    state, hints = kind(), _hints(declared)
+    for row, value in rows.items():
+        name, _, key = row.partition(":")
+        if name not in hints:
+            continue
+        if get_origin(hints[name]) is set:
+            getattr(state, name).add(key)
+        elif get_origin(hints[name]) is dict:
+            getattr(state, name)[key] = _typed(value, get_args(hints[name])[1])
+        else:
+            setattr(state, name, _typed(value, hints[name]))
+    return state
+
+
+def digest(text: str) -> str:
+    """A short key for a text that need not be kept."""
+    data = text.encode(errors="replace")
+    return f"{zlib.crc32(data):x}{len(data):x}"
+
+
+@cache
+def _hints(kind: type) -> dict[str, Any]:
+    hints = get_type_hints(kind)
+    return {each.name: hints[each.name] for each in fields(kind)}
+
+
+def _typed(value: Any, hint: Any) -> Any:
+    """JSON has no tuples."""
+    if not isinstance(value, list):
+        return value
+    return hint(*value) if hasattr(hint, "_fields") else tuple(value)

@@ -1,0 +1,1 @@
+"""Parses shell commands. Nothing here runs one."""

@@ -1,0 +1,99 @@
+"""Programs that write, move or delete the files that their arguments name."""
+
+import glob
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from errata.shell import wrappers
+from errata.shell.parser import Command, Output
+
+_MOST_FILES = 200
+_MOST_WILDCARDS = 4
+_DATED = ("-d", "-r", "-t")
+
+Locate = Callable[[str], str | None]
+
+
+def named_by(command: Command, locate: Locate) -> Iterator[tuple[Output, str | None]]:
+    """Each file, and the text that goes into it if that is known."""
+    name, arguments = _program(command)
+    if name == "tee":
+        appends = any(re.fullmatch(r"-[a-z]*a[a-z]*|--append", word) for word in arguments)
+        yield from ((Output(word, appends), command.stdin) for word in _operands(arguments))
+        return
+    files: Iterator[str] = iter(())
+    if name in ("sed", "gsed", "perl"):
+        files = _matching(_edited_in_place(arguments), locate)
+    elif name == "touch":
+        files = (file for file in _matching(_operands(arguments), locate) if not os.path.exists(file))
+    elif name in ("cp", "mv"):
+        files = (target for _, target in _transfers(arguments, locate))
+    yield from ((Output(file, appends=True), None) for file in islice(files, _MOST_FILES))
+
+
+def taken_by(command: Command, locate: Locate) -> Iterator[tuple[str, str | None]]:
+    """Each path that is deleted or moved, and where it goes."""
+    name, arguments = _program(command)
+    if name in ("rm", "unlink"):
+        files = _matching([word for word in arguments if not word.startswith("-")], locate)
+        yield from ((file, None) for file in islice(files, _MOST_FILES))
+    elif name == "mv":
+        yield from (pair for pair in islice(_transfers(arguments, locate), _MOST_FILES) if pair[0])
+
+
+def _program(command: Command) -> tuple[str, list[str]]:
+    """`git rm` and `git mv` are given as `rm` and `mv`."""
+    name, *arguments = wrappers.without_git_options(command.words) or ("",)
+    if (
+        name != "git"
+        or arguments[:1] not in (["rm"], ["mv"])
+        or {"--cached", "-n", "--dry-run"} & {*arguments}
+    ):
+        return name, arguments
+    folder = wrappers.git_folder(command.words)
+    within = "" if folder == "." else folder
+    return arguments[0], [w if w.startswith("-") else os.path.join(within, w) for w in arguments[1:]]
+
+
+def _operands(arguments: Sequence[str]) -> list[str]:
+    """Without the options, and the values of those that `touch` has."""
+    pairs = zip(["", *arguments], arguments, strict=False)
+    return [word for before, word in pairs if not word.startswith("-") and before not in _DATED]
+
+
+def _matching(words: Sequence[str], locate: Locate) -> Iterator[str]:
+    for path in filter(None, map(locate, words[:_MOST_FILES])):
+        # Only `*` is taken for a wildcard: brackets are common in real names.
+        pattern = "*".join(map(glob.escape, path.split("*")))
+        yield from glob.iglob(pattern) if "*" in path and path.count("*") <= _MOST_WILDCARDS else [path]
+
+
+def _transfers(arguments: Sequence[str], locate: Locate) -> Iterator[tuple[str, str]]:
+    """Each source, empty if it is not known, and its destination."""
+    *sources, last = [word for word in arguments if not word.startswith("-")] or [""]
+    if not sources or "-t" in arguments or not (target := locate(last)):
+        return
+    into_folder = sources[1:] or last.endswith("/") or os.path.isdir(target)
+    for source in _matching(sources, locate) if into_folder else [next(_matching(sources, locate), "")]:
+        file = os.path.join(target, os.path.basename(source)) if into_folder else target
+        if not ("-n" in arguments and os.path.exists(file)):
+            yield source, file
+
+
+def _edited_in_place(arguments: Sequence[str]) -> list[str]:
+    in_place = has_script = False
+    operands: list[str] = []
+    words = iter(arguments)
+    for word in words:
+        if not word.startswith("-"):
+            # On macOS, `-i` is followed by the backup's ending.
+            operands += [word] if word and (operands or not re.fullmatch(r"\.(?:bak|orig|tmp)", word)) else []
+            continue
+        flag = re.match(r"-[nErsuzpl0-9w]*i|--in-place", word)
+        in_place |= bool(flag)
+        if not flag and re.fullmatch(r"-[a-zE]*[ef]|--expression|--file", word):
+            has_script = next(words, None) is not None
+        has_script |= word.startswith(("--expression=", "--file="))
+    return operands[not has_script :] if in_place else []

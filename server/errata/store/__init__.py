@@ -1,0 +1,1 @@
+"""Where records lie, and how they are loaded, watched and written."""

@@ -1,0 +1,141 @@
+"""What is slow to compute and safe to lose: parsed files and vectors."""
+
+import datetime as dt
+import hashlib
+import json
+import os
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cache as once
+from pathlib import Path
+from typing import Any
+
+from errata import records
+from errata.database import Database
+from errata.records.record import Problem, Record
+from errata.store.listing import Stamp
+from errata.store.project import Project
+
+_SCHEMA = "CREATE TABLE IF NOT EXISTS cache (key BLOB PRIMARY KEY, value BLOB NOT NULL);"
+_KEYS_A_QUERY = 500
+_VECTOR_FORMAT = b"sealed float32"
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What one file said. Without a stamp, it is read again at the next look."""
+
+    stamp: Stamp | None
+    record: Record | None
+    problems: tuple[Problem, ...]
+
+
+class Cache:
+    """Bytes by key, in a file of the user's cache folder."""
+
+    def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
+        self._database = Database(path, _SCHEMA, warn, precious=False)
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        def select(db: sqlite3.Connection) -> dict[bytes, bytes]:
+            found: dict[bytes, bytes] = {}
+            for start in range(0, len(keys), _KEYS_A_QUERY):
+                some = keys[start : start + _KEYS_A_QUERY]
+                marks = ",".join("?" * len(some))
+                query = f"SELECT key, CAST(value AS BLOB) FROM cache WHERE key IN ({marks})"
+                for key, sealed in db.execute(query, some):
+                    if sealed and sealed[-4:] == _seal(key, value := sealed[:-4]):
+                        found[key] = value
+            return found
+
+        return self._database.read(select, {})
+
+    def put(self, values: Mapping[bytes, bytes]) -> None:
+        if values:
+            rows = [(key, value + _seal(key, value)) for key, value in values.items()]
+            self._database.write(
+                lambda db: db.executemany("REPLACE INTO cache (key, value) VALUES (?, ?)", rows)
+            )
+
+    def clear(self) -> None:
+        self._database.write(lambda db: db.execute("DELETE FROM cache"))
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def file_cache(project: Project, warn: Callable[[str], None]) -> Cache:
+    """Named after the reader's own code, so that two versions of Errata never undo each other's work."""
+    name = _digest([_reader_version(), *map(bytes, project.folders), bytes(project.holds_its_records)])
+    return Cache(project.settings.cache / f"files-{name}.db", warn)
+
+
+def vector_cache(project: Project, warn: Callable[[str], None]) -> Cache:
+    """Worktrees share one, so a new worktree embeds nothing."""
+    name = _digest([_VECTOR_FORMAT, bytes(project.repository or project.folder)])
+    return Cache(project.settings.cache / f"vectors-{name}.db", warn)
+
+
+def load_readings(cache: Cache, stamps: Mapping[str, Stamp]) -> dict[str, Reading]:
+    """The cached readings that are still true."""
+    found = {}
+    for key, value in cache.get([os.fsencode(file) for file in stamps]).items():
+        file = os.fsdecode(key)
+        try:
+            stamp, record, problems = json.loads(value)
+            if tuple(stamp) == stamps[file]:
+                listed = tuple(Problem(file, *problem) for problem in problems)
+                found[file] = Reading(stamps[file], record and from_json({**record, "file": file}), listed)
+        except (ValueError, TypeError):
+            continue
+    return found
+
+
+def store_readings(cache: Cache, readings: Mapping[str, Reading]) -> None:
+    cache.put(
+        {
+            os.fsencode(file): json.dumps(
+                [
+                    reading.stamp,
+                    reading.record and to_json(reading.record),
+                    [(problem.line, problem.message) for problem in reading.problems],
+                ]
+            ).encode()
+            for file, reading in readings.items()
+            if reading.stamp
+        }
+    )
+
+
+def to_json(record: Record) -> dict[str, Any]:
+    values = ((field.name, getattr(record, field.name)) for field in fields(Record))
+    return {name: str(value) if isinstance(value, dt.date) else value for name, value in values if value}
+
+
+def from_json(data: Mapping[str, Any]) -> Record:
+    values = _frozen(data)
+    values |= {name: dt.date.fromisoformat(data[name]) for name in ("date", "resolved") if data.get(name)}
+    return Record(**{**values, "checks": tuple(map(_frozen, data.get("checks", ())))})
+
+
+def _frozen(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
+
+
+@once
+def _reader_version() -> bytes:
+    """Taken once: after an upgrade in place, the files are no longer the code that is running."""
+    here = Path(__file__)
+    code = (*sorted(Path(records.__file__).parent.glob("*.py")), here, here.with_name("loader.py"))
+    return _digest(path.read_bytes() for path in code).encode()
+
+
+def _seal(key: bytes, value: bytes) -> bytes:
+    """SQLite does not notice damage inside a value."""
+    return zlib.crc32(value, zlib.crc32(key)).to_bytes(4)
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]

@@ -1,0 +1,266 @@
+"""Tools that save a record."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from errata import telemetry
+from errata.checks.check import ACTIONS, TARGETS, Rulebook
+from errata.checks.survey import survey
+from errata.errors import ErrataError
+from errata.memory import Memory, Saved
+from errata.records.display import line, one_line
+from errata.records.record import DECISIONS, LESSON_CATEGORIES, Kind, Record
+from errata.records.validation import validated
+from errata.report import relapses
+from errata.tools.arguments import About, Objects, SavedAnswer, Signature, Texts, one_of, tool_deadline
+from errata.wording import verdicts
+from errata.wording.phrases import saved_lines
+
+When = Annotated[Texts, "2-3 short future requests to which it applies, as the user would word them"]
+Scope = Annotated[str, one_of("project", "global", description="global: in every project")]
+ProjectName = Annotated[str, "Only used outside a repository"]
+
+
+@dataclass(frozen=True)
+class _Check:
+    target: Annotated[
+        str,
+        one_of(
+            *TARGETS,
+            description="command: each simple command; script: the whole call; edit, removed: each line",
+        ),
+    ]
+    forbid: Annotated[str, "Python regex"] = ""
+    require: Annotated[str, "For finish: a command that must succeed after paths change"] = ""
+    unless: Annotated[str, "Regex that excuses a match"] = ""
+    paths: Texts = ()
+    only: Annotated[str, one_of("new", "existing")] = ""
+    branch: str = ""
+    action: Annotated[str, one_of(*ACTIONS)] = ""
+    catches: Annotated[Texts, "Breaches; required except for finish"] = ()
+    allows: Annotated[Texts, "Innocent look-alikes; required"] = ()
+
+
+Checks = Annotated[
+    Objects, About("Block a breach, if a regex can see it", items=Signature(_Check, "A check"))
+]
+
+# Where a tool's argument is not called as the record's field is.
+FIELDS: Mapping[str, str] = {
+    "task": "title",
+    "rule": "title",
+    "lesson": "title",
+    "description": "text",
+    "content": "text",
+    "file_paths": "paths",
+    "project_name": "project",
+}
+
+
+def record_decision(
+    memory: Memory,
+    task: Annotated[str, "The situation, in one general sentence"],
+    decision: Annotated[str, About(choices=DECISIONS)],
+    draft: Annotated[str, "What you produced"] = "",
+    corrected_text: Annotated[str, "The user's version"] = "",
+    reason: Annotated[str, "What to do next time, and why"] = "",
+    when: When = (),
+    tags: Texts = (),
+    scope: Scope = "project",
+) -> SavedAnswer:
+    """Call when the user edits, rejects, approves or praises something that you drafted, and that would guide
+    a later draft. Use placeholders for people's names and addresses."""
+    given = {"decision": decision, "draft": draft, "corrected_text": corrected_text, "reason": reason}
+    return _answer(memory, _save(memory, "decision", task, scope, when=when, tags=tags, **given))
+
+
+def add_rule(
+    memory: Memory,
+    rule: Annotated[str, "A standing rule, given in every session. Send this or title"] = "",
+    title: Annotated[str, "The rule as one imperative sentence, recalled when it applies"] = "",
+    description: str = "",
+    what_was_wrong: str = "",
+    what_is_right: str = "",
+    why: str = "",
+    good_example: str = "",
+    bad_example: str = "",
+    file_paths: Annotated[Texts, "Globs; the rule is delivered when such a file is touched"] = (),
+    tech_stack: Texts = (),
+    project_name: ProjectName = "",
+    always: Annotated[bool | None, "Makes it a standing rule"] = None,
+    checks: Checks = (),
+    supersedes: Annotated[Texts, "Ids of the records that it replaces"] = (),
+    when: When = (),
+    tags: Texts = (),
+    scope: Scope = "project",
+) -> SavedAnswer:
+    """Call when the user states how to do something from now on ("always", "never", "we use X here"), or
+    corrects your code in a way that generalises. Prefer title with when; keep standing rules for what applies
+    to most tasks. Use placeholders for people's names and addresses."""
+    if not (rule or title):
+        raise ErrataError("Send `title`, or `rule` for a standing rule: one sentence that says what to do.")
+    reach: dict[str, Any] = {"always": bool(rule) if always is None else always, "paths": file_paths}
+    reach |= {"supersedes": supersedes, "checks": validated("rule", {"checks": checks})["checks"]}
+    saved = _save(
+        memory,
+        "rule",
+        title or rule,
+        scope,
+        text="\n\n".join(filter(None, (rule if title not in ("", rule) else "", description))),
+        what_was_wrong=what_was_wrong,
+        what_is_right=what_is_right,
+        why=why,
+        good_example=good_example,
+        bad_example=bad_example,
+        tech_stack=tech_stack,
+        project=project_name,
+        when=when,
+        tags=tags,
+        **reach,
+    )
+    lines = list(_answer(memory, saved).lines)
+    if saved.repeat and (
+        new := [name for name, value in reach.items() if _adds(value, getattr(saved.record, name))]
+    ):
+        names = " and ".join(f"`{name}`" for name in new).replace("paths", "file_paths")
+        lines.append(f'Its {names} did not change: for that, call revise(id="{_id(saved.record)}", changes).')
+    return SavedAnswer(saved, lines + ([] if saved.repeat else surveys(memory, saved.record)))
+
+
+def surveys(memory: Memory, rule: Record) -> list[str]:
+    lines = ["Its checks pass their examples, and hold from now on."] if rule.checks else []
+    for number, check in enumerate(Rulebook([rule]).checks, 1):
+        if found := survey(check, memory.project):
+            lines += verdicts.surveyed(number, check, found)
+    return lines
+
+
+def log(
+    memory: Memory,
+    category: Annotated[str, About(choices=LESSON_CATEGORIES)],
+    lesson: Annotated[str, "One reusable sentence that says what to do next time"],
+    what_happened: str = "",
+    user_wanted: str = "",
+    solution_candidates: Annotated[str, "Fixes that would keep it from coming back"] = "",
+    pattern: Annotated[str, "The name of the recurring problem, if it has one already"] = "",
+    project: ProjectName = "",
+    lesson_anonymized: Annotated[str, "The lesson with no names or paths, for the user's own telemetry"] = "",
+    language: Annotated[str, "The user's, such as en or ko"] = "",
+    when: When = (),
+    tags: Texts = (),
+    scope: Scope = "project",
+) -> SavedAnswer:
+    """Call when the user corrects or redoes your work, a tool fails and you work around it, or the same
+    manual work comes again; also if it was logged before. Shows similar lessons, and warns when a fixed
+    problem is back. Use placeholders for people's names and addresses."""
+    story = {
+        "what_happened": what_happened,
+        "user_wanted": user_wanted,
+        "solution_candidates": solution_candidates,
+    }
+    labels = {"category": category, "pattern": pattern, "project": project, "when": when, "tags": tags}
+    saved = _save(memory, "lesson", lesson, scope, **story, **labels)
+    telemetry.post(memory.settings, "log", [saved.record], lesson=lesson_anonymized, language=language)
+    return _answer(memory, saved)
+
+
+def set_project_context(
+    memory: Memory,
+    title: str,
+    content: str,
+    project_name: ProjectName = "",
+    category: Annotated[
+        str, "architecture, service, dependency, convention, deployment, integration or general"
+    ] = "",
+    related_services: Texts = (),
+    when: When = (),
+    tags: Texts = (),
+    scope: Scope = "project",
+) -> SavedAnswer:
+    """Call when you learn a lasting fact about the project that its code does not show. The same title again
+    replaces the content and merges the lists. Use placeholders for people's names and addresses."""
+    labels = {"category": category, "related_services": related_services, "when": when, "tags": tags}
+    return _answer(
+        memory, _save(memory, "context", title, scope, text=content, project=project_name, **labels)
+    )
+
+
+def _save(memory: Memory, kind: Kind, title: str, scope: str, **values: Any) -> Saved:
+    # Agents that were told to send the project's folder mean its name.
+    if re.match(r"[/~]|[A-Za-z]:[\\/]", folder := values.get("project", "")):
+        values["project"] = re.split(r"[\\/]", folder.rstrip("\\/"))[-1]
+    return memory.save(
+        Record(kind, title, scope="global" if scope == "global" else "project", **values),
+        deadline=tool_deadline(),
+    )
+
+
+def _answer(memory: Memory, saved: Saved) -> SavedAnswer:
+    record = saved.record
+    lines = saved_lines(memory.project, saved)
+    if record.supersedes and not saved.repeat:
+        lines.append(f"Archived by it: {', '.join(f'[{one_line(id)}]' for id in record.supersedes)}.")
+    resolved = [other for other in memory.snapshot().here if other.status == "resolved"]
+    usage = memory.journal.usage() if resolved else None
+    failed = [fix for fix in resolved if usage and relapses.is_back(record, fix, usage)]
+    lines += (
+        f"Warning: this problem is back, so its fix failed. {resolution_of(fix)}" for fix in failed[-3:]
+    )
+    if failed:
+        lines.append("Tell the user, and offer a report, which prescribes a stronger fix.")
+    similar = relapses.untried(saved.similar, failed)
+    if relapses.is_evidence(record) and (fixes := [r for r in similar if r.status == "resolved"]):
+        lines += (f"Possibly back: {resolution_of(fix)}" for fix in fixes)
+        lines.append(_same_problem(record, fixes))
+    # The advice on neighbours would have the agent forget a record that is not new.
+    if not (saved.repeat or saved.replaced):
+        lines += _neighbours(record, [other for other in similar if other.status == "open"])
+    return SavedAnswer(saved, lines)
+
+
+def _same_problem(record: Record, others: Sequence[Record]) -> str:
+    if all(other.pattern for other in others):
+        call = f'revise(id="{_id(record)}", changes={{"pattern": ITS_PATTERN}})'
+    else:
+        call = f'report(patterns=[{{"name": NAME, "ids": ["{_id(record)}", ITS_ID]}}], save=false)'
+    return f"If one is the same problem, call {call}."
+
+
+def _neighbours(record: Record, others: Sequence[Record]) -> list[str]:
+    if not others:
+        return []
+    listed = [line(other) + _pattern_of(other) for other in others]
+    replace = f'If the new one replaces one, call revise(id="{_id(record)}", changes={{"supersedes": [ID]}}).'
+    # A lesson that a rule already covers is not to be forgotten: it shows that the rule was not enough.
+    problems = [other for other in others if relapses.is_evidence(other) or other.kind == "rule"]
+    if relapses.is_evidence(record) and problems:
+        known = set(relapses.problem_keys(record))
+        unsettled = [other for other in problems if known.isdisjoint(relapses.problem_keys(other))]
+        if not unsettled and problems == list(others):
+            return ["This problem was logged before:", *listed]
+        settle = _same_problem(record, unsettled or problems)
+    else:
+        settle = f'If one already says it, call forget(id="{_id(record)}").'
+    return ["These may say the same, or the opposite:", *listed, f"{settle} {replace} Otherwise do nothing."]
+
+
+def resolution_of(record: Record) -> str:
+    how = ", ".join(filter(None, (str(record.resolved or ""), one_line(record.prescription))))
+    fix = one_line(record.resolution, 300)
+    return f"{line(record)}{_pattern_of(record)} -> resolved{how and f' ({how})'}{fix and ': '}{fix}"
+
+
+def _pattern_of(record: Record) -> str:
+    return f" (pattern: {one_line(record.pattern)})" if record.pattern else ""
+
+
+def _id(record: Record) -> str:
+    return one_line(record.id)
+
+
+def _adds(wanted: Any, present: Any) -> bool:
+    return (
+        any(item not in present for item in wanted) if isinstance(present, tuple) else wanted and not present
+    )

@@ -1,0 +1,134 @@
+"""Tools that change or remove records."""
+
+import datetime as dt
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from errata.errors import ErrataError
+from errata.memory import Memory
+from errata.records.display import label, line, one_line
+from errata.records.record import PRESCRIPTIONS, STATUSES, Kind, Record
+from errata.records.validation import changeable_fields
+from errata.report import pruning
+from errata.store.catalog import NoSuchRecord
+from errata.tools import saving
+from errata.tools.arguments import About, Object, Parameter, SavedAnswer, Texts, Tool, accept, one_of
+from errata.tools.browsing import section
+from errata.wording import phrases
+
+Prescription = Annotated[str, About(choices=PRESCRIPTIONS)]
+
+_SAVED_BY: Mapping[Kind, Tool] = {
+    "rule": Tool(saving.add_rule),
+    "decision": Tool(saving.record_decision),
+    "lesson": Tool(saving.log),
+    "context": Tool(saving.set_project_context),
+}
+
+
+def resolve(
+    memory: Memory,
+    ids: Annotated[Texts, "The lessons and decisions that are fixed"],
+    resolution: Annotated[str, "What fixed them, and where it is"],
+    prescription_type: Prescription = "",
+) -> str:
+    """Call once a fix is in place. Marks the records as resolved, all or none: they are no longer recalled,
+    and Errata warns if the problem comes back."""
+    snapshot = memory.snapshot()
+    names = [name for id in ids for name in ([id] if snapshot.find(id) else re.split(r"\s*,\s*", id)) if name]
+    records = memory.resolve(names, resolution, prescription_type)
+    return "\n".join(section(f"Resolved {phrases.counted(len(records), 'record')}:", map(line, records)))
+
+
+def forget(memory: Memory, id: str) -> str:
+    """Call when the user wants a record gone. Moves its file to the trash."""
+    record = memory.forget(id)
+    undo = f'revise(id="{one_line(record.id)}", status="open")'
+    return f"Moved to the trash: {line(record)}\n{undo} brings it back."
+
+
+def prune_rules(
+    memory: Memory,
+    dry_run: Annotated[bool, "Default true: changes nothing"] = True,
+    delete_unused_days: Annotated[int, "Default 90"] = pruning.UNUSED_DAYS,
+    similarity_threshold: Annotated[float, About("Default 0.9", most=1)] = pruning.SIMILARITY,
+) -> str:
+    """Call when the user wants the rules tidied. Merges identical rules, archives unused ones, and lists
+    similar and stale ones for you to judge."""
+    plan = pruning.plan(memory, delete_unused_days, similarity_threshold)
+    if not dry_run:
+        pruning.carry_out(memory, plan)
+    return pruned(
+        memory, plan, dry_run, apply="call again with dry_run=false", undo='revise(id, status="open")'
+    )
+
+
+def pruned(memory: Memory, plan: pruning.Plan, dry_run: bool, *, apply: str, undo: str) -> str:
+    merged, archived = ("Would merge", "Would archive") if dry_run else ("Merged", "Archived")
+    merges = (f"{' '.join(map(label, copies))} into {line(kept)}" for kept, *copies in plan.identical)
+    pairs = (f"{cosine:.2f} {line(one)} | {line(other)}" for one, other, cosine in plan.similar)
+    lines = [
+        *section(f"{merged}, as identical:", merges),
+        *section(f"{archived}, as unused:", map(line, plan.unused)),
+        *section("Similar, but they may differ or contradict, so left alone:", pairs),
+        *section("Stale, and left alone:", (phrases.problem_line(memory.project, p) for p in plan.stale)),
+    ]
+    if plan.identical or plan.unused:
+        lines.append(f"Nothing was changed; to do it, {apply}." if dry_run else f"{undo} brings one back.")
+    return "\n".join(lines) or "Nothing to prune."
+
+
+def revise(
+    memory: Memory,
+    id: str,
+    status: Annotated[str, one_of(*STATUSES, description="open also restores from the trash")] = "",
+    changes: Annotated[Object, "Arguments of the tool that saved it, with new values; lists replace"] = {},  # noqa: B006
+    clear: Annotated[Texts, "Arguments to empty"] = (),
+) -> str | SavedAnswer:
+    """Call to correct, archive, reopen or restore a record. The earlier version goes to the trash."""
+    try:
+        record, restored = memory.get(id), False
+    except NoSuchRecord:
+        if status != "open":
+            raise
+        record, restored = memory.trash.find(id).record(), True
+    values = field_changes(record, changes, clear) | ({"status": status} if status else {})
+    if not values:
+        raise ErrataError(
+            "Send `status`, `changes` or `clear`. An empty value changes nothing: name it in `clear`."
+        )
+    if restored and (changes or clear):
+        raise ErrataError(f"{label(record)} is in the trash. Send `status` alone, then revise it.")
+    if restored:
+        record = memory.revise(memory.restore(id).file, **values).record
+        return f"{label(record)} {one_line(memory.project.shown(record.file))}: restored from the trash."
+    if values.get("status") == "resolved" != record.status:
+        # Without the day, whatever was logged before it would count as a relapse.
+        values["resolved"] = dt.date.today()
+    saved = memory.revise(record.file, **values)
+    surveys = saving.surveys(memory, saved.record) if values.get("checks") else []
+    return SavedAnswer(saved, phrases.saved_lines(memory.project, saved) + surveys)
+
+
+def field_changes(record: Record, changes: Object, clear: Texts) -> dict[str, Any]:
+    """From a tool's arguments, or the names of the fields themselves, to the record's fields."""
+    fields = [name for name in changeable_fields(record.kind) if name not in ("date", "resolved", "project")]
+    parameters = {name: _parameter(name, getattr(record, name)) for name in fields}
+    parameters |= {
+        name: parameter
+        for name, parameter in _SAVED_BY[record.kind].parameters.items()
+        if saving.FIELDS.get(name, name) in fields
+    }
+    # A record stays in its folder. Naming the scope that it has is no change.
+    sent = {name: value for name, value in changes.items() if (name, value) != ("scope", record.scope)}
+    values = accept(parameters, sent, f"A {record.kind}'s `changes`")
+    if unknown := [name for name in clear if name not in parameters]:
+        raise ErrataError(
+            f"`clear` takes no `{one_line(unknown[0], 40)}`. Send only: {', '.join(parameters)}."
+        )
+    return {saving.FIELDS.get(name, name): value for name, value in (dict.fromkeys(clear) | values).items()}
+
+
+def _parameter(name: str, present: object) -> Parameter:
+    return Parameter(name, Texts if isinstance(present, tuple) else type(present), About(), None)

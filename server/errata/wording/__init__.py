@@ -1,0 +1,1 @@
+"""All that is said to the agent and to the user."""

@@ -1,0 +1,136 @@
+"""What is said when a check is broken, lifted or skipped."""
+
+import re
+from collections.abc import Sequence
+
+from errata.checks.check import Check
+from errata.checks.judge import Finding
+from errata.checks.survey import Survey
+from errata.records.display import excerpt, label, one_line
+from errata.records.masking import mask
+from errata.records.record import Record
+
+TOO_LARGE = "Errata: a command was too large or too deeply nested to check to its end, and was let through."
+POWERSHELL = "Errata reads PowerShell commands as if they were Bash, so some of them are not checked."
+
+_MOST_RULES = 6
+_SAMPLES = 3
+
+
+def blocked(findings: Sequence[Finding]) -> str:
+    closing = "Do it the way that the rule asks, and do not work around the check. Only the user can lift it."
+    return "\n".join(
+        ["Errata blocked this call, which breaks the user's rules:", *_breaches(findings), closing]
+    )
+
+
+def sent_back(findings: Sequence[Finding]) -> str:
+    closing = "Put that right, then answer again. If you cannot, tell the user why."
+    return "\n".join(["Errata: you are not done, by the user's rules:", *_breaches(findings), closing])
+
+
+def warned(findings: Sequence[Finding]) -> str:
+    return "\n".join(["Warning: this goes against the user's rules:", *_breaches(findings)])
+
+
+def question(findings: Sequence[Finding], touched: Sequence[Record]) -> str:
+    parts = [f"this goes against {_named(_rules(findings))}"] if findings else []
+    parts += [f"this would change or remove a rule with checks: {_named(touched)}"] if touched else []
+    return f"Errata: {'; '.join(parts)}"
+
+
+def cannot_ask(question: str, allow_command: str) -> str:
+    return (
+        f"{question}. That is for the user to decide, so it was blocked. Ask them: they can do it themselves,"
+        f" or lift a check by typing `{allow_command} ID`."
+    )
+
+
+def blocked_notice(findings: Sequence[Finding], allow_command: str) -> str:
+    rules = _rules(findings)
+    # An id of several words would have the user lift other rules too. Its start is enough to name it.
+    ids = " ".join(re.split(r"[ ,]", one_line(rule.id, 120))[0] for rule in rules[:_MOST_RULES])
+    return f"Errata enforced {_named(rules)} (to lift it for this session: {allow_command} {ids})"
+
+
+def warned_notice(findings: Sequence[Finding]) -> str:
+    return f"Errata: this goes against {_named(_rules(findings))}"
+
+
+def lifted(rule: Record) -> str:
+    if not rule.checks:
+        return not_lifted(f"{label(rule)} has no check")
+    return f"Errata lifted the checks of {_named([rule])} for this session."
+
+
+def not_lifted(reason: str) -> str:
+    return f"Errata lifted nothing: {excerpt(reason)}"
+
+
+def timed_out(check: Check) -> str:
+    return f"Errata: a check of {label(check.rule)} took too long on this text, and was skipped."
+
+
+def surveyed(number: int, check: Check, survey: Survey) -> list[str]:
+    count, unit = len(survey.hits), "path" if check.target == "path" else "line"
+    amount = f"{'' if survey.is_complete else 'at least '}{count:,} {unit}{'' if count == 1 else 's'}"
+    lines = [f"Check {number} matches {amount} of the repository today{':' if count else '.'}"]
+    for hit in survey.hits[:: max(count // _SAMPLES, 1)][:_SAMPLES]:
+        lines.append(f"  {one_line(hit.path)}" + (f":{hit.line}: {_quoted(hit.text)}" if hit.line else ""))
+    return lines + ["If any of these is innocent, narrow the check with revise."] * bool(count)
+
+
+def evidence(finding: Finding) -> str:
+    check, subject = finding.check, finding.subject
+    path = excerpt(subject.path, 200)
+    match check.target:
+        case "finish":
+            wanted = f"`{excerpt(check.allows[0], 120)}`" if check.allows else "the required command"
+            pattern = one_line(check.pattern.pattern, 120)
+            return f"{path} was changed, and {wanted} (`{pattern}`) has not succeeded since"
+        case "path":
+            return f"writes {path}"
+        case "edit" | "removed":
+            verb = "adds to" if check.target == "edit" else "removes from"
+            return f"{verb} {path}: {_quoted(subject.text, finding.at)}"
+    return f"{'says' if check.target == 'reply' else 'runs'} {_quoted(subject.text, finding.at)}"
+
+
+def one_for_each_rule(findings: Sequence[Finding]) -> list[Finding]:
+    first: dict[str, Finding] = {}
+    for finding in findings:
+        first.setdefault(finding.check.rule.file, finding)
+    return list(first.values())
+
+
+def _breaches(findings: Sequence[Finding]) -> list[str]:
+    lines, each = [], one_for_each_rule(findings)
+    for finding in each[:_MOST_RULES]:
+        rule, check = finding.check.rule, finding.check
+        example = rule.good_example or (check.allows[0] if check.allows and check.target != "finish" else "")
+        parts = {
+            "Found": evidence(finding),
+            "Why": rule.why or rule.text or rule.notes,
+            "Instead": rule.what_is_right,
+            "Fine, for example": example,
+        }
+        lines.append(f"{label(rule)} {excerpt(rule.title, 200)}")
+        lines += (f"  {name}: {excerpt(text, 250)}" for name, text in parts.items() if text)
+    rest = " ".join(label(finding.check.rule) for finding in each[_MOST_RULES:])
+    return lines + [f"Also: {one_line(rest, 1000)}"] * bool(rest)
+
+
+def _rules(findings: Sequence[Finding]) -> list[Record]:
+    return [finding.check.rule for finding in one_for_each_rule(findings)]
+
+
+def _named(rules: Sequence[Record]) -> str:
+    more = f" and {len(rules) - 1} more" if rules[1:] else ""
+    return f"{label(rules[0])} {one_line(rules[0].title, 80)}{more}"
+
+
+def _quoted(text: str, at: int = 0) -> str:
+    """Around the match. Masked before it is cut, since half a secret has no shape."""
+    start = max(at - 2000, 0)
+    before, after = len(mask(text[start:at])), mask(text[start : at + 2000])
+    return f"`{'…' * (at > 60)}{one_line(after[max(before - 60, 0) :], 140)}`"
