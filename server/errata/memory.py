@@ -21,7 +21,7 @@ from errata.search.ranker import Ranker, Ranking
 from errata.search.texts import statement
 from errata.settings import Settings
 from errata.snapshot import Snapshot
-from errata.store.adoption import Adopted, Arrival, Intake
+from errata.store.adoption import Adopted, Adoption, Arrival
 from errata.store.backlog import Background, Progress, unseen
 from errata.store.cache import vector_cache
 from errata.store.catalog import NoSuchRecord
@@ -264,11 +264,11 @@ class Memory:
     ) -> list[Adopted]:
         """Add records from elsewhere as they are, except those that are here or were forgotten."""
         with contextlib.nullcontext(self.snapshot()) if dry_run else self._writing() as snapshot:
-            intake = Intake(self.project, snapshot.all, self.trash.contents())
-            adopted = intake.take(arrivals)
+            adoption = Adoption(self.project, snapshot.all, self.trash.contents())
+            adopted = adoption.take(arrivals)
             # One by one: if this is cut short, the next call adds the rest.
-            for done, change in enumerate([] if dry_run else intake.changes):
-                progress("Writing", done, len(intake.changes))
+            for done, change in enumerate([] if dry_run else adoption.changes):
+                progress("Writing", done, len(adoption.changes))
                 self._apply([change])
         return adopted
 

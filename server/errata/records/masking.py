@@ -108,7 +108,7 @@ def mask_fields(values: Mapping[str, Any]) -> dict[str, Any]:
     """Checks are left alone: a rule against leaking keys has to spell one out."""
     masked = dict(values)
     for name, value in values.items():
-        if isinstance(value, str):
+        if value and isinstance(value, str):
             masked[name] = mask(value)
         elif isinstance(value, tuple) and name != "checks":
             masked[name] = tuple(map(mask, value))

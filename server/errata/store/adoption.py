@@ -4,9 +4,8 @@ import hashlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
-from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,13 +18,16 @@ from errata.store.project import Project, same_project
 from errata.store.trash import Trashed
 from errata.store.writer import FileWrite
 
-# No way up, no drive, and nothing that a scan passes over or Windows takes for a device.
-_PART = r"(?!(?:readme|con|prn|aux|nul|com\d|lpt\d)(?:[./]|$))\w[\w .-]{0,80}(?<![. ])"
-_PLAIN_NAME = re.compile(rf"(?i)(?:{_PART}/){{0,8}}{_PART}(?:(?<=\.md)|(?<=\.markdown))")
+_MOST_NAME_PARTS = 9
+_NAME_PART = re.compile(r"\w[\w .-]{0,80}(?<![. ])")
+# What a scan passes over, and what Windows takes for a device.
+_RESERVED_NAME = re.compile(r"(?i)readme|con|prn|aux|nul|com\d|lpt\d")
 
 
 @dataclass(frozen=True)
 class Arrival:
+    """A record from elsewhere, and what else is known about it."""
+
     record: Record
     """With its id. One that names a `project` is kept centrally, unless it is `committed`."""
     committed: bool = False
@@ -40,6 +42,8 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Adopted:
+    """What became of an arrival."""
+
     record: Record
     """The new record, or the one that is there already."""
     outcome: Literal["added", "present", "forgotten", "refused"]
@@ -47,44 +51,53 @@ class Adopted:
     reason: str = ""
 
 
-class Intake:
+class Adoption:
+    """Sorts arrivals into new and known, and collects in `changes` the files that the new ones need."""
+
     def __init__(self, project: Project, records: Iterable[Record], trash: Iterable[Trashed]) -> None:
         self.changes: list[FileWrite] = []
         self._project = project
         self._trash = {trashed.id: trashed for trashed in trash}
         self._by_id: dict[str, list[Record]] = defaultdict(list)
         self._by_title: dict[str, list[Record]] = defaultdict(list)
+        # In lower case, since macOS and Windows take `A.md` and `a.md` for one file.
         self._new_files: set[str] = set()
         for record in records:
             self._by_id[record.id].append(record)
             self._by_title[plain(record.title)].append(record)
 
     def take(self, arrivals: Iterable[Arrival]) -> list[Adopted]:
-        sorted_out = [(arrival, self._sort_out(arrival)) for arrival in arrivals]
+        sorted_out = []
         # A link to what was not added leads to the record that stands for it.
-        ids = {a.record.id: b.record.id for a, b in sorted_out if a.record.id != b.record.id}
-        return [
-            self._write(arrival, adopted, ids) if adopted.outcome == "added" else adopted
-            for arrival, adopted in sorted_out
-        ]
+        stand_ins = {}
+        for arrival in arrivals:
+            adopted = self._sort_out(arrival)
+            sorted_out.append((arrival, adopted))
+            if adopted.record.id != arrival.record.id:
+                stand_ins[arrival.record.id] = adopted.record.id
+
+        outcomes = []
+        for arrival, adopted in sorted_out:
+            if adopted.outcome == "added":
+                outcomes.append(self._prepare_file(arrival, adopted, stand_ins))
+            else:
+                outcomes.append(adopted)
+        return outcomes
 
     def _sort_out(self, arrival: Arrival) -> Adopted:
-        given = _filled(arrival.record)
+        given = _fields_except(arrival.record, "kind", "id", "status", "scope")
         masked = mask_fields(given)
-        record = self._placed(replace(arrival.record, id=self._id_for(arrival), **masked), arrival)
-        if twin := self._with_id(record, arrival) or self._with_wording(record, arrival):
+        record = replace(arrival.record, id=self._id_for(arrival), **masked)
+        record = _placed(self._project, record, arrival)
+
+        if twin := self._twin_by_id(record, arrival) or self._twin_by_wording(record, arrival):
             return Adopted(twin, "present")
-        if record.id in self._trash and self._meet(self._trash[record.id].record(), record):
+        if self._was_forgotten(record):
             return Adopted(record, "forgotten")
-        is_read = any(other.file == record.file for other in self._by_id[record.id])
-        if not (arrival.is_copy or is_read) and os.path.lexists(record.file):
-            # An edit has left it unreadable.
+        if not arrival.is_copy and self._is_here_but_unreadable(record):
             return Adopted(record, "present")
-        stem, ending = os.path.splitext(record.file)
-        names = (f"{stem}-{number}{ending}" if number > 1 else record.file for number in count(1))
-        file = next(n for n in names if n.lower() not in self._new_files and not os.path.lexists(n))
-        record = replace(record, file=file)
-        self._new_files.add(file.lower())
+
+        record = replace(record, file=self._claim_file(record.file))
         # A copy leaves nothing out, and a repeated lesson is evidence.
         if not arrival.is_copy:
             self._by_id[record.id].append(record)
@@ -99,91 +112,146 @@ class Intake:
             return id
         digest = hashlib.sha256(id.encode()).digest()[:6]
         second = id[:2] + "".join(ID_LETTERS[byte % len(ID_LETTERS)] for byte in digest)
-        scopes = {record.scope for record in self._by_id.get(id, ())}
-        return second if scopes == {"project"} or second in self._by_id or second in self._trash else id
+        is_taken = {record.scope for record in self._by_id.get(id, ())} == {"project"}
+        if is_taken or second in self._by_id or second in self._trash:
+            return second
+        return id
 
-    def _placed(self, record: Record, arrival: Arrival) -> Record:
-        project, home = self._project, self._project.settings.home
-        if record.scope == "global":
-            folder, owner = home, ""
-        elif arrival.committed and project.holds_its_records:
-            folder, owner = project.folder, record.project
-        elif record.project and not arrival.committed:
-            folder, owner = home, record.project
-        else:
-            folder, owner = project.folder, "" if project.holds_its_records else project.name
-        name = arrival.name if _PLAIN_NAME.fullmatch(arrival.name) else writing.file_name(record)
-        file = str(folder / FOLDERS[record.kind] / name)
-        return replace(
-            record, project=owner, scope="project" if owner or folder != home else "global", file=file
-        )
-
-    def _with_id(self, new: Record, arrival: Arrival) -> Record | None:
+    def _twin_by_id(self, new: Record, arrival: Arrival) -> Record | None:
         for old in self._by_id.get(new.id, ()):
-            same_place = (old.kind, old.scope) == (new.kind, new.scope)
-            if self._meet(old, new) and (same_place or not arrival.is_copy):
+            # An id that a person chose may well name two things.
+            if arrival.is_copy and (old.kind, old.scope) != (new.kind, new.scope):
+                continue
+            if self._covers(old, new):
                 return old
         return None
 
-    def _with_wording(self, new: Record, arrival: Arrival) -> Record | None:
-        for title in (new.title, mask(arrival.bare_title)) if arrival.bare_title else (new.title,):
-            for old in self._by_title.get(plain(title), ()):
-                pairs = zip(replace(new, title=title).wording(), old.wording(), strict=False)
-                if (
-                    all(said in ("", known) for said, known in pairs)
-                    and old.paths in ((), new.paths)
-                    and new.checks in ((), old.checks)
-                    # What a source has retired does not stand for what it still holds.
-                    and (old.status == new.status or old.file.lower() not in self._new_files)
-                    and self._meet(old, new)
-                ):
+    def _twin_by_wording(self, new: Record, arrival: Arrival) -> Record | None:
+        spellings = [new]
+        if arrival.bare_title:
+            spellings.append(replace(new, title=mask(arrival.bare_title)))
+        for spelling in spellings:
+            for old in self._by_title.get(plain(spelling.title), ()):
+                # What a source has retired does not stand for what it still holds.
+                if old.status != new.status and old.file.lower() in self._new_files:
+                    continue
+                if _says_all_of(old, spelling) and self._covers(old, new):
                     return old
         return None
 
-    def _meet(self, old: Record, new: Record) -> bool:
+    def _was_forgotten(self, record: Record) -> bool:
+        trashed = self._trash.get(record.id)
+        return trashed is not None and self._covers(trashed.record(), record)
+
+    def _is_here_but_unreadable(self, record: Record) -> bool:
+        is_loaded = any(other.file == record.file for other in self._by_id[record.id])
+        return not is_loaded and os.path.lexists(record.file)
+
+    def _claim_file(self, wanted: str) -> str:
+        """The wanted file, or the first with a number that is free."""
+        stem, ending = os.path.splitext(wanted)
+        file, number = wanted, 1
+        while file.lower() in self._new_files or os.path.lexists(file):
+            number += 1
+            file = f"{stem}-{number}{ending}"
+        self._new_files.add(file.lower())
+        return file
+
+    def _covers(self, old: Record, new: Record) -> bool:
         """Whether `old` is in force where `new` is meant to be."""
-        one, other = self._owner(old), self._owner(new)
-        return one is None or (other is not None and (one == other or same_project(one, other)))
+        old_owner, new_owner = self._owner(old), self._owner(new)
+        if old_owner is None:
+            return True
+        if new_owner is None:
+            return False
+        return old_owner == new_owner or same_project(old_owner, new_owner)
 
     def _owner(self, record: Record) -> str | None:
-        """None if it is global. That goes by its place, since one from the trash has no scope."""
+        """Its project, or None if it is global. That goes by its place: one from the trash has no scope."""
         project, file = self._project, Path(record.file)
         if project.holds_its_records and file.is_relative_to(project.folder):
             return project.name
-        return record.project or (None if file.is_relative_to(project.settings.home) else project.name)
+        if record.project:
+            return record.project
+        if file.is_relative_to(project.settings.home):
+            return None
+        return project.name
 
-    def _write(self, arrival: Arrival, adopted: Adopted, ids: dict[str, str]) -> Adopted:
-        record = adopted.record
+    def _prepare_file(self, arrival: Arrival, adopted: Adopted, stand_ins: Mapping[str, str]) -> Adopted:
         record = replace(
-            record,
-            related=tuple(ids.get(id, id) for id in record.related),
-            supersedes=tuple(ids.get(id, id) for id in record.supersedes),
+            adopted.record,
+            related=tuple(stand_ins.get(id, id) for id in adopted.record.related),
+            supersedes=tuple(stand_ins.get(id, id) for id in adopted.record.supersedes),
         )
+        was_masked = adopted.masked
         try:
             self._project.require_inside(Path(record.file))
-            typed = _masked_file(arrival.markdown, record) if arrival.markdown else ""
-            data = _with_fields(typed.encode(), record) if typed else writing.render(record)
+            if arrival.markdown:
+                typed = _masked_file(arrival.markdown, record)
+                was_masked = was_masked or typed != arrival.markdown
+                data = writing.edit(typed.encode(), record, _fields_except(record, "scope", "notes"))
+            else:
+                data = writing.render(record)
         except ErrataError as error:
             return Adopted(record, "refused", reason=str(error).removeprefix("Nothing was saved: "))
         self.changes.append(FileWrite(Path(record.file), None, data))
-        return Adopted(record, "added", adopted.masked or typed != arrival.markdown)
+        return Adopted(record, "added", was_masked)
 
 
-def _filled(record: Record) -> dict[str, Any]:
-    names = (field.name for field in fields(Record) if field.name not in ("kind", "id", "status", "scope"))
-    return {name: value for name in names if (value := getattr(record, name))}
+def _placed(project: Project, record: Record, arrival: Arrival) -> Record:
+    """The record with its file, and with the `project` and `scope` that it has there."""
+    home = project.settings.home
+    if record.scope == "global":
+        folder, owner = home, ""
+    elif arrival.committed and project.holds_its_records:
+        folder, owner = project.folder, record.project
+    elif record.project and not arrival.committed:
+        folder, owner = home, record.project
+    elif project.holds_its_records:
+        folder, owner = project.folder, ""
+    else:
+        folder, owner = project.folder, project.name
+
+    name = arrival.name
+    if not _is_plain_name(name):
+        name = writing.file_name(record)
+    record = replace(record, project=owner, file=str(folder / FOLDERS[record.kind] / name))
+    if folder == home and not owner:
+        return replace(record, scope="global")
+    return replace(record, scope="project")
+
+
+def _is_plain_name(name: str) -> bool:
+    """Whether it names a markdown file below a folder on any system: no way up, and no drive."""
+    parts = name.split("/")
+    if len(parts) > _MOST_NAME_PARTS or not name.lower().endswith((".md", ".markdown")):
+        return False
+    for part in parts:
+        if not _NAME_PART.fullmatch(part) or _RESERVED_NAME.fullmatch(part.partition(".")[0]):
+            return False
+    return True
+
+
+def _says_all_of(old: Record, new: Record) -> bool:
+    """Whether `new` would add no word, path or check to `old`."""
+    for said, known in zip(new.wording(), old.wording(), strict=False):
+        if said and said != known:
+            return False
+    return old.paths in ((), new.paths) and new.checks in ((), old.checks)
+
+
+def _fields_except(record: Record, *left_out: str) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name) for field in fields(Record) if field.name not in left_out}
 
 
 def _masked_file(markdown: str, record: Record) -> str:
-    """Comments and unknown keys are masked too, and checks are not."""
+    """The file without its secrets. Comments and unknown keys are masked too, and checks are not."""
     parsed = parse(markdown.encode(errors="replace"), record.kind, record.file)
-    lines, pieces, position = parsed.document.raw, [parsed.document.mark.decode()], 0
-    for span in sorted((entry.span for entry in parsed.entries.get("checks", ())), key=min):
-        pieces += [mask("".join(lines[position : span.start])), *lines[span.start : span.stop]]
-        position = span.stop
-    return "".join([*pieces, mask("".join(lines[position:]))])
-
-
-def _with_fields(data: bytes, record: Record) -> bytes:
-    names = (field.name for field in fields(Record) if field.name not in ("scope", "notes"))
-    return writing.edit(data, record, {name: getattr(record, name) for name in names})
+    lines = parsed.document.raw
+    pieces, position = [parsed.document.mark.decode()], 0
+    for checks in parsed.entries.get("checks", ()):
+        pieces.append(mask("".join(lines[position : checks.span.start])))
+        pieces += lines[checks.span.start : checks.span.stop]
+        position = checks.span.stop
+    pieces.append(mask("".join(lines[position:])))
+    return "".join(pieces)
