@@ -31,7 +31,7 @@ _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 _GIT_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=(?!=)")
 _BUNDLE = re.compile(r"-[A-Za-z0]{2,}")
 _LOOKS_UP = re.compile(r"-p?[vV]p?")
 _SHORT_FLAGS = re.compile(r"-[a-z]+")
