@@ -96,6 +96,8 @@ def _storable(project: Project, kind: Kind, given: Mapping[str, Any]) -> tuple[d
     was_masked = values != valid
     if "checks" in values:
         values["checks"] = tuple(_portable(project, check) for check in values["checks"])
+    if os.path.isabs(source := values.get("source", "")):
+        values["source"] = project.relative(source) or source
     return _portable(project, values), was_masked
 
 

@@ -37,6 +37,14 @@ def run(
         typer.Option(metavar="ID", help="A record that it replaces. Repeatable.", autocompletion=complete_id),
     ] = None,
     central: Annotated[bool, typer.Option("--global", help="Save it centrally, for every project.")] = False,
+    commands: Annotated[
+        list[str] | None,
+        typer.Option("--command", metavar="WORDS", help="Give it before this command runs. Repeatable."),
+    ] = None,
+    review: Annotated[
+        bool, typer.Option("--review", help="Have the agent check its work against it before it finishes.")
+    ] = False,
+    expires: Annotated[str, typer.Option(metavar="DATE", help="The last day on which it applies.")] = "",
     as_json: Json = False,
 ) -> None:
     """Save a record; by default, a rule."""
@@ -50,10 +58,12 @@ def run(
             "category": category,
             "decision": decision,
             "pattern": pattern,
+            "review": review,
+            "expires": expires or None,
         }
         values[_WHY[kind]] = "\n\n".join(filter(None, (values.get(_WHY[kind]), why)))
         replaced = [memory.snapshot().get(id, prefix=True).id for id in supersedes or ()]
-        lists = {"when": when, "paths": paths, "tags": tags, "supersedes": replaced}
+        lists = {"when": when, "paths": paths, "tags": tags, "commands": commands, "supersedes": replaced}
         values |= {name: tuple(items or ()) for name, items in lists.items()}
         saved = memory.save(
             Record(kind, title, always=always, scope="global" if central else "project", **values)

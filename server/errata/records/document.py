@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import islice
+from typing import Literal, NamedTuple
 
 from errata.errors import ErrataError
 from errata.records.header import key_of
@@ -16,15 +17,16 @@ MAX_MARKERS = 20_000
 
 CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 
-# UTF-32 comes first: its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8 * 2, "utf-8"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+# Longest first. Records that people saved with a byte order mark have always opened, and keep it when edited.
+_ENCODING_OF_MARK = {
+    codecs.BOM_UTF8 * 2: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    b"": "utf-8",
+}
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _MARKERS = re.compile(r"(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)])(?![^ \t])))*+")
 _FENCE = re.compile(r"(?:-{3,}|—-{0,2})\s*")
@@ -66,17 +68,28 @@ class Document:
         return self.mark + "".join((*out, *self.raw[position:])).encode(self.encoding)
 
 
-def decode(data: bytes) -> tuple[bytes, str, str]:
-    """The byte order mark, the encoding and the text. A legacy encoding is never guessed."""
-    mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
+class Decoded(NamedTuple):
+    mark: bytes
+    """The byte order mark, to be written back."""
+    encoding: str
+    text: str
+
+
+def decode(data: bytes, errors: Literal["strict", "replace"] = "strict") -> Decoded:
+    """The one way from a file's bytes to its text: UTF-8, unless the file's own mark names an encoding.
+
+    Nothing is guessed. `replace` never fails, and is for text that is only looked at, not written back.
+    """
+    mark = next(filter(data.startswith, _ENCODING_OF_MARK))
+    encoding = _ENCODING_OF_MARK[mark]
     remedy = "this is not UTF-8 text; save the file as UTF-8"
     try:
-        text = data[len(mark) :].decode(encoding)
+        text = data[len(mark) :].decode(encoding, errors)
     except UnicodeDecodeError as error:
         raise Unreadable(data.count(b"\n", 0, error.start + len(mark)) + 1, remedy) from None
-    if "\0" in text:
+    if errors == "strict" and "\0" in text:
         raise Unreadable(text.count("\n", 0, text.index("\0")) + 1, f"a NUL byte: {remedy}")
-    return mark, encoding, text
+    return Decoded(mark, encoding, text)
 
 
 def split(data: bytes, known: Collection[str]) -> Document:

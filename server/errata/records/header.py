@@ -10,9 +10,13 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import yaml
 
+MAX_DEPTH = 32
+
+_TYPED = re.compile(r"true|false|0|-?[1-9][0-9]{0,8}")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _KEY = re.compile(r"""["']?(\w[\w ./-]{0,60}?)["']?[^\S\n]{0,40}[:：](?!//)""")
 _PLAIN_KEY = re.compile(r"\s*[a-z_]+:(?:\s|$)")
@@ -91,6 +95,17 @@ class Entry:
             elif text and text not in _NULL:
                 found.append(entries(block, range(len(block))))
         return found if all(found) else None
+
+    def tree(self) -> dict[str, Any] | None:
+        """A nested mapping, which has to be well-formed YAML; None if the value is something else."""
+        text = "\n".join((f"key:{self.lines[0]}", *(" " + _untabbed(line) for line in self.lines[1:])))
+        try:
+            if not _is_a_plain_tree(text):
+                return None
+            value = _from_node(yaml.compose(text, Loader=_LOADER))["key"]
+        except (yaml.YAMLError, ValueError):
+            return None
+        return value if isinstance(value, dict) else None
 
 
 def key_of(line: str) -> str | None:
@@ -267,6 +282,30 @@ def _indent(line: str) -> int:
 
 def _is_blank(line: str) -> bool:
     return bool(re.match(r"\s*(?:$|#(?:\s|$))|#", line))
+
+
+def _is_a_plain_tree(text: str) -> bool:
+    """Aliases and deep nesting let a few lines take all the memory, or the whole stack."""
+    depth = 0
+    for event in yaml.parse(text, Loader=_LOADER):
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        if depth > MAX_DEPTH or isinstance(event, yaml.AliasEvent):
+            return False
+    return True
+
+
+def _from_node(node: Any) -> Any:
+    """Only `true`, `false` and whole numbers are anything but text."""
+    if isinstance(node, yaml.MappingNode):
+        return {str(_from_node(key)): _from_node(value) for key, value in node.value}
+    if isinstance(node, yaml.SequenceNode):
+        return [_from_node(item) for item in node.value]
+    if isinstance(node, yaml.ScalarNode) and not node.style and _TYPED.fullmatch(node.value):
+        return json.loads(node.value)
+    return node.value
 
 
 def _load(text: str) -> str | None:

@@ -20,6 +20,7 @@ from errata.records.record import (
     LESSON_CATEGORIES,
     STATUSES,
     CheckData,
+    CheckValue,
     Kind,
     Problem,
     Record,
@@ -36,14 +37,18 @@ KEYS = (
     "decision",
     "category",
     "always",
+    "review",
+    "expires",
     "tags",
     "tech_stack",
     "related_services",
     "when",
     "paths",
+    "commands",
     "checks",
     "related",
     "supersedes",
+    "source",
     "pattern",
     "resolution",
     "prescription",
@@ -51,8 +56,9 @@ KEYS = (
 )
 _SYNONYMS = {"tag": "tags", "path": "paths", "file_paths": "paths", "globs": "paths", "check": "checks"}
 _KNOWN = frozenset((*KEYS, *_SYNONYMS, "format"))
-_TRUTH = {"true": ("yes", "y", "on", "1"), "false": ("no", "n", "off", "0", "")}
-CHECK_LISTS = ("paths", "catches", "allows")
+TRUTH = {"true": ("yes", "y", "on", "1"), "false": ("no", "n", "off", "0", "")}
+CHECK_GLOBS = ("paths", "require_change", "cwd")
+CHECK_LISTS = (*CHECK_GLOBS, "catches", "allows")
 
 
 @dataclass(frozen=True)
@@ -114,7 +120,7 @@ def parse(data: bytes, kind: Kind, file: str) -> Parsed:
 
 def glob_faults(key: str, value: Any) -> Iterator[str]:
     if key == "checks":
-        value = [glob for check in value for glob in check.get("paths", ())]
+        value = [glob for check in value for name in CHECK_GLOBS for glob in check.get(name, ())]
     for glob in value if key in ("paths", "checks") else ():
         if limit := globs.excess(glob):
             yield f"the glob `{excerpt(glob, 40)}` has more than {limit}, and cannot match; simplify it"
@@ -133,16 +139,16 @@ def _value(key: str, entry: Entry, kind: Kind) -> object:
     match key:
         case "title" | "resolution":
             return entry.text()
-        case "date" | "resolved":
+        case "date" | "resolved" | "expires":
             return parse_date(entry.word()) if entry.word() else None
         case "status":
             if (status := entry.word().lower() or "open") not in STATUSES:
                 message = f"unknown status `{excerpt(entry.word(), 40)}`; write open, resolved or archived"
                 raise Unreadable(entry.span.start + 1, message)
             return status
-        case "always":
-            if (truth := canonical(entry.word(), _TRUTH)) is None:
-                raise ErrataError(f"`always: {excerpt(entry.word(), 40)}` is ignored; write true or false")
+        case "always" | "review":
+            if (truth := canonical(entry.word(), TRUTH)) is None:
+                raise ErrataError(f"`{key}: {excerpt(entry.word(), 40)}` is ignored; write true or false")
             return truth == "true"
         case "decision":
             if entry.word() and not canonical(entry.word(), DECISIONS):
@@ -159,6 +165,10 @@ def _value(key: str, entry: Entry, kind: Kind) -> object:
             return tuple(filter(None, map(link_target, links)))
         case "paths":
             return tuple(entry.items(exact=True))
+        case "commands":
+            return tuple(entry.items(separators=",", exact=True))
+        case "source":
+            return entry.exact()
         case "when" | "tech_stack" | "related_services":
             return tuple(entry.items())
         case "checks":
@@ -183,13 +193,23 @@ def link_target(item: str) -> str:
     return link[1].strip().rpartition("/")[2].removesuffix(".md") if link else item
 
 
+def flag_or_text(word: str) -> bool | str:
+    """A word that is neither true nor false is kept, for the check to refuse."""
+    truth = canonical(word, TRUTH)
+    return word if truth is None else truth == "true"
+
+
 def _check(mapping: list[Entry]) -> CheckData:
-    check: dict[str, str | tuple[str, ...]] = {}
+    check: dict[str, CheckValue] = {}
     for entry in mapping:
         if entry.key in check:
             raise ErrataError(f"the checks are ignored: one has `{entry.key}` twice; start each with `- `")
-        if entry.key == "paths":
+        if entry.key in CHECK_GLOBS:
             check[entry.key] = tuple(entry.items(separators=",", exact=True))
+        elif entry.key == "rule":
+            check[entry.key] = entry.tree() or entry.exact()
+        elif entry.key == "runners":
+            check[entry.key] = flag_or_text(entry.word())
         elif entry.key in CHECK_LISTS or entry.is_bulleted():
             check[entry.key] = tuple(entry.items(separators=""))
         else:

@@ -6,14 +6,17 @@ import secrets
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 Kind = Literal["rule", "decision", "lesson", "context"]
 Status = Literal["open", "resolved", "archived"]
 Scope = Literal["project", "global", "library"]
-CheckData = Mapping[str, str | tuple[str, ...]]
+# `runners` is a flag, and `rule` is an ast-grep rule: a mapping of whatever JSON can hold.
+CheckValue = str | bool | tuple[str, ...] | Mapping[str, Any]
+CheckData = Mapping[str, CheckValue]
 
 FORMAT = 1
+DATES = ("date", "resolved", "expires")
 KINDS: tuple[Kind, ...] = get_args(Kind)
 STATUSES: tuple[Status, ...] = get_args(Status)
 FOLDERS: Mapping[Kind, str] = {
@@ -55,6 +58,7 @@ LESSON_CATEGORIES: Mapping[str, tuple[str, ...]] = {
 PRESCRIPTIONS: Mapping[str, tuple[str, ...]] = {
     "rule": ("규칙",),
     "claude_md": ("claude.md",),
+    "review": ("리뷰",),
     "check": ("hook",),
     "skill": ("스킬",),
     "script": ("스크립트",),
@@ -111,6 +115,16 @@ class Record:
     scope: Scope = "project"
     file: str = ""
     """The absolute path, once saved."""
+
+    # Programs pass the fields above by position, so later ones go here.
+    commands: tuple[str, ...] = ()
+    """The first words of the commands before which the agent must have read it."""
+    review: bool = False
+    """The agent checks its work against it at the end of a turn."""
+    source: str = ""
+    """The file that it was made from."""
+    expires: dt.date | None = None
+    """The last day on which it applies."""
 
     def sections(self) -> list[tuple[str, str]]:
         """The filled sections, as heading and text."""

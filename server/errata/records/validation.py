@@ -1,21 +1,24 @@
 """What a tool may save. Files that people write are read more leniently."""
 
 import datetime as dt
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from typing import Any
 
 from errata.errors import ErrataError
+from errata.records.dates import parse_date
 from errata.records.display import excerpt
 from errata.records.document import MAX_FILE, MAX_HEADER
-from errata.records.reading import CHECK_LISTS, KEYS, glob_faults, link_target, tag_names
+from errata.records.reading import CHECK_LISTS, KEYS, flag_or_text, glob_faults, link_target, tag_names
 from errata.records.record import (
     DECISIONS,
     LESSON_CATEGORIES,
     SECTIONS,
     STATUSES,
     CheckData,
+    CheckValue,
     Kind,
     Record,
     canonical,
@@ -93,6 +96,8 @@ def _value(kind: Kind, name: str, value: Any) -> Any:
         return tuple(dict.fromkeys(filter(None, _items(name, value))))
     if isinstance(value, dt.datetime):
         value = value.date()
+    if name == "expires" and isinstance(value, str):
+        value = parse_date(value)
     if not isinstance(value, dt.date if empty is None else type(empty)):
         raise ErrataError(f"`{name}` takes {'a date' if empty is None else type(empty).__name__}.")
     if name == "status" and value not in STATUSES:
@@ -120,8 +125,22 @@ def _items(name: str, value: Any) -> Iterable[str]:
 def _check(check: Any) -> CheckData:
     if not isinstance(check, Mapping):
         raise ErrataError('Each check is an object, such as {"target": "command", "forbid": "^npm "}.')
-    return {
-        key: tuple(map(str, items)) if key in CHECK_LISTS or isinstance(value, list | tuple) else str(value)
-        for key, value in check.items()
-        if value and (items := _listed(value))
-    }
+    stored = {key: _check_value(key, value) for key, value in check.items() if value}
+    return {key: value for key, value in stored.items() if value}
+
+
+def _check_value(key: str, value: Any) -> CheckValue:
+    if key == "runners":
+        return flag_or_text(str(value))
+    if key == "rule" and isinstance(value, Mapping):
+        return _as_json(value)
+    if key in CHECK_LISTS or isinstance(value, list | tuple):
+        return tuple(map(str, _listed(value)))
+    return str(value)
+
+
+def _as_json(rule: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        return dict(json.loads(json.dumps(dict(rule))))
+    except (TypeError, ValueError, RecursionError):
+        raise ErrataError('A check\'s `rule` is a JSON object, such as {"pattern": "print($A)"}.') from None

@@ -133,6 +133,10 @@ def _entry(key: str, value: Any) -> list[str]:
         return [f"{key}: {str(value).lower()}"]
     if isinstance(value, str):
         return [f"{key}: {quoted(value)}"]
+    if isinstance(value, Mapping):
+        from frontmatter.default_handlers import YAMLHandler
+
+        return YAMLHandler().export({key: value}, sort_keys=False, width=1 << 20).split("\n")
     if key == "checks":
         return ["checks:", *(line for check in value for line in _check(check))]
     if key in _ONE_ITEM_A_LINE or not all(item.isprintable() and "\\" not in item for item in value):

@@ -14,7 +14,7 @@ from typing import Any
 
 from errata import records
 from errata.database import Database
-from errata.records.record import Problem, Record
+from errata.records.record import DATES, Problem, Record
 from errata.store.listing import Stamp
 from errata.store.project import Project
 
@@ -116,7 +116,7 @@ def to_json(record: Record) -> dict[str, Any]:
 
 def from_json(data: Mapping[str, Any]) -> Record:
     values = _frozen(data)
-    values |= {name: dt.date.fromisoformat(data[name]) for name in ("date", "resolved") if data.get(name)}
+    values |= {name: dt.date.fromisoformat(data[name]) for name in DATES if data.get(name)}
     return Record(**{**values, "checks": tuple(map(_frozen, data.get("checks", ())))})
 
 

@@ -20,6 +20,8 @@ from errata.wording.phrases import saved_lines
 
 When = Annotated[Texts, "2-3 short future requests to which it applies, as the user would word them"]
 Scope = Annotated[str, one_of("project", "global", description="global: in every project")]
+Commands = Annotated[Texts, "For a step not to skip: commands at which it is too late, e.g. git commit"]
+Review = Annotated[bool, "If no check can see a breach in your work: you review it before you finish"]
 ProjectName = Annotated[str, "Only used outside a repository"]
 
 
@@ -85,7 +87,7 @@ def add_rule(
     what_is_right: str = "",
     why: str = "",
     good_example: str = "",
-    bad_example: str = "",
+    bad_example: Annotated[str, "The code or command that was wrong"] = "",
     file_paths: Annotated[Texts, "Globs; the rule is delivered when such a file is touched"] = (),
     tech_stack: Texts = (),
     project_name: ProjectName = "",
@@ -95,6 +97,10 @@ def add_rule(
     when: When = (),
     tags: Texts = (),
     scope: Scope = "project",
+    commands: Commands = (),
+    review: Review = False,
+    source: Annotated[str, "The instruction file that says it"] = "",
+    expires: Annotated[str, "Last day, YYYY-MM-DD"] = "",
 ) -> SavedAnswer:
     """Call when the user states how to do something from now on ("always", "never", "we use X here"), or
     corrects your code in a way that generalises. Prefer title with when; keep standing rules for what applies
@@ -116,6 +122,10 @@ def add_rule(
         bad_example=bad_example,
         tech_stack=tech_stack,
         project=project_name,
+        commands=commands,
+        review=review,
+        source=source,
+        expires=expires or None,
         when=when,
         tags=tags,
         **reach,
@@ -141,7 +151,7 @@ def log(
     memory: Memory,
     category: Annotated[str, About(choices=LESSON_CATEGORIES)],
     lesson: Annotated[str, "One reusable sentence that says what to do next time"],
-    what_happened: str = "",
+    what_happened: Annotated[str, "Quote the code or command that was wrong"] = "",
     user_wanted: str = "",
     solution_candidates: Annotated[str, "Fixes that would keep it from coming back"] = "",
     pattern: Annotated[str, "The name of the recurring problem, if it has one already"] = "",
@@ -151,6 +161,8 @@ def log(
     when: When = (),
     tags: Texts = (),
     scope: Scope = "project",
+    commands: Commands = (),
+    review: Review = False,
 ) -> SavedAnswer:
     """Call when the user corrects or redoes your work, a tool fails and you work around it, or the same
     manual work comes again; also if it was logged before. Shows similar lessons, and warns when a fixed
@@ -161,7 +173,7 @@ def log(
         "solution_candidates": solution_candidates,
     }
     labels = {"category": category, "pattern": pattern, "project": project, "when": when, "tags": tags}
-    saved = _save(memory, "lesson", lesson, scope, **story, **labels)
+    saved = _save(memory, "lesson", lesson, scope, commands=commands, review=review, **story, **labels)
     telemetry.post(memory.settings, "log", [saved.record], lesson=lesson_anonymized, language=language)
     return _answer(memory, saved)
 

@@ -131,4 +131,6 @@ def field_changes(record: Record, changes: Object, clear: Texts) -> dict[str, An
 
 
 def _parameter(name: str, present: object) -> Parameter:
-    return Parameter(name, Texts if isinstance(present, tuple) else type(present), About(), None)
+    if isinstance(present, tuple):
+        return Parameter(name, Texts, About(), None)
+    return Parameter(name, bool if isinstance(present, bool) else str, About(), None)
