@@ -24,9 +24,11 @@ format: $(READY)
 docs: $(READY)
 	$(BIN)/python docs/generate.py
 
-# MODEL=... measures any model; STATIC=... adds a model2vec one; ARGS=--help lists the rest.
+# ONLY=... runs some parts; REAL=... and TRANSCRIPTS=... add real data; MODEL=... measures any model;
+# STATIC=... adds a model2vec one; ARGS=--help lists the rest.
 bench: $(READY)
-	@$(BIN)/python -m benchmarks --model "$(MODEL)" --static "$(STATIC)" $(ARGS)
+	@$(BIN)/python -m benchmarks --model "$(MODEL)" --static "$(STATIC)" $(if $(ONLY),--only $(ONLY)) \
+		$(if $(REAL),--real "$(REAL)") $(if $(TRANSCRIPTS),--transcripts "$(TRANSCRIPTS)") $(ARGS)
 
 # The one-click bundle for Claude Desktop, in dist/.
 mcpb: $(READY)

@@ -13,7 +13,27 @@ from pathlib import Path
 from statistics import median
 from typing import Any, Self
 
-ERRATA = [sys.executable, "-m", "errata"]
+from errata.search.encoders import Encoder
+
+# BENCH_PYTHON names the interpreter of another installation, to compare two versions.
+ERRATA = [os.environ.get("BENCH_PYTHON", sys.executable), "-m", "errata"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """What `make bench` was given."""
+
+    encoder: Encoder | None
+    static: str
+    real: Path | None
+    transcripts: Path | None
+    sizes: list[int]
+    plot: Path | None
+
+    @property
+    def model(self) -> str:
+        """As in ERRATA_MODEL."""
+        return self.encoder.name if self.encoder else "none"
 
 
 @dataclass(frozen=True)
@@ -35,8 +55,10 @@ def sandbox(model: str) -> Iterator[Sandbox]:
         env.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
         env |= dict.fromkeys(("HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(folder / "home"))
         box = Sandbox(folder / "project", env | {"ERRATA_MODEL": model})
+        for role in ("AUTHOR", "COMMITTER"):
+            box.env.update({f"GIT_{role}_NAME": "bench", f"GIT_{role}_EMAIL": "bench@example.invalid"})
         box.project.mkdir()
-        box.run("git", "init", "--quiet")
+        box.run("git", "init", "--quiet", "--initial-branch", "main")
         yield box
 
 
@@ -73,13 +95,13 @@ class Client:
         return str(result["content"][0]["text"])
 
     def hook(self, name: str, session: str, **fields: Any) -> dict[str, str]:
-        """What the agent is told. A hook that gave up would be quick for the wrong reason."""
+        """The answer's fields, nested or not. A hook that gave up would be quick for the wrong reason."""
         answer = json.loads(
             self.call("hook", hook_event_name=name, session_id=session, cwd=self._cwd, **fields)
         )
         if "unchecked" in answer.get("systemMessage", ""):
             raise RuntimeError(answer["systemMessage"])
-        return dict(answer.get("hookSpecificOutput", {}))
+        return {**answer.pop("hookSpecificOutput", {}), **answer}
 
     def _request(self, method: str, **params: Any) -> Any:
         self._send(id=1, method=method, params=params)

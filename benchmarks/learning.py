@@ -4,12 +4,13 @@ import re
 from statistics import mean
 
 from benchmarks import sets
-from benchmarks.harness import Client, print_table, sandbox
+from benchmarks.harness import Client, Options, print_table, sandbox
 from benchmarks.train import FEEDBACK
 from errata.wording.unasked import NUDGE
 
 
-def run(model: str) -> None:
+def run(options: Options) -> None:
+    model = options.model
     table = [
         *nudges(model).items(),
         ("Lessons shown an earlier one of their pattern", links(model)),

@@ -7,19 +7,25 @@ from statistics import mean
 import numpy as np
 
 from benchmarks import postgres, stores
-from benchmarks.harness import print_table, sandbox, timed
+from benchmarks.harness import Options, print_table, sandbox, timed
 from benchmarks.speed import PROMPTS, warm
 from errata.library import entries
 from errata.library.postgres import Postgres
 from errata.library.store import Entry, Model, Source
 from errata.search.embeddings import Embeddings
 from errata.search.encoders import Encoder
+from errata.search.models import Models
 from errata.store.cache import Cache
 
 _SOURCES = 200
 
 
-def run(encoder: Encoder, size: int) -> None:
+def run(options: Options) -> None:
+    if options.static and (encoder := Models([options.static], download=True, warn=print).wait()):
+        _measure(encoder, max(options.sizes))
+
+
+def _measure(encoder: Encoder, size: int) -> None:
     """The records come from many projects. The index is built after them, which only saves time."""
     if not postgres.is_installed():
         print(f"\nThe library is not measured. To install PostgreSQL: {postgres.HOW_TO_INSTALL}")

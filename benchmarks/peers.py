@@ -13,7 +13,7 @@ import platformdirs
 import psutil
 
 from benchmarks import stores
-from benchmarks.harness import ERRATA, Client, Sandbox, print_table, sandbox, timed
+from benchmarks.harness import ERRATA, Client, Options, Sandbox, print_table, sandbox, timed
 from benchmarks.speed import PROMPTS, wait_until_idle
 
 BASIC_MEMORY = "0.24.1"
@@ -46,7 +46,8 @@ class NotInstalled(Exception):
     pass
 
 
-def run(model: str, records: int = 1000) -> None:
+def run(options: Options, records: int = 1000) -> None:
+    model = options.model
     tools = {
         "Errata": _errata,
         f"basic-memory {BASIC_MEMORY}, keywords only": _basic_memory,

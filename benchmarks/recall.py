@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from statistics import mean
 
 from benchmarks import baselines, sets
-from benchmarks.harness import Client, print_table, sandbox
+from benchmarks.harness import Client, Options, print_table, sandbox
 from benchmarks.sets import Prompt, Row
-from errata.search.encoders import Encoder
 
 SETS = ("recall", "recall-second", "recall-korean")
 _SMALL_STORES = 6
@@ -64,7 +63,8 @@ def figures(outcomes: Sequence[Row]) -> tuple[float, float, float, int, float]:
     )
 
 
-def run(model: str, encoder: Encoder | None) -> None:
+def run(options: Options) -> None:
+    model, encoder = options.model, options.encoder
     table: list[Sequence[object]] = []
     for name in SETS:
         for when in (True, False):

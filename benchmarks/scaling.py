@@ -5,7 +5,7 @@ import timeit
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from benchmarks.harness import print_table
+from benchmarks.harness import Options, print_table
 from errata.checks import calls
 from errata.checks.changes import Change
 from errata.checks.prose import prose
@@ -70,7 +70,7 @@ def _seconds(work: Callable[[str], object], text: str) -> float:
     return min(timeit.repeat(partial(work, text), timer=time.process_time, number=1, repeat=3))
 
 
-def run() -> None:
+def run(options: Options) -> None:
     table = []
     for name, (work, text, size) in CASES.items():
         small, large = _seconds(work, text(size // 10)), _seconds(work, text(size))

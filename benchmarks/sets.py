@@ -27,7 +27,11 @@ class Prompt:
 
 
 def rows(name: str) -> list[Row]:
-    return [json.loads(line) for line in (DATA / name).read_text(encoding="utf-8").splitlines()]
+    return rows_at(DATA / name)
+
+
+def rows_at(file: Path) -> list[Row]:
+    return [json.loads(line) for line in file.read_bytes().splitlines()]
 
 
 def records(name: str, *, when: bool = True) -> list[Row]:

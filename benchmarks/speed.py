@@ -7,8 +7,19 @@ from statistics import median
 
 import psutil
 
-from benchmarks import sets, stores
-from benchmarks.harness import ERRATA, Client, Sandbox, Timing, print_table, python, sandbox, seconds, timed
+from benchmarks import plot, sets, stores
+from benchmarks.harness import (
+    ERRATA,
+    Client,
+    Options,
+    Sandbox,
+    Timing,
+    print_table,
+    python,
+    sandbox,
+    seconds,
+    timed,
+)
 from errata.search.words import is_small_talk
 
 PROMPTS = [prompt.text for prompt in sets.prompts("recall") if not is_small_talk(prompt.text)]
@@ -20,8 +31,8 @@ _CALLS = {
 }
 
 
-def run(model: str, static: str, sizes: list[int]) -> dict[str, dict[int, Timing]]:
-    """Returns the prompt hook's timings, for the plot."""
+def run(options: Options) -> None:
+    model, static, sizes = options.model, options.static, options.sizes
     curves: dict[str, dict[int, Timing]] = {}
     # A transformer would take half an hour over the largest store.
     for name, setting, most in (("default model", model, 10_000), ("static model", static, 100_000)):
@@ -53,7 +64,8 @@ def run(model: str, static: str, sizes: list[int]) -> dict[str, dict[int, Timing
             print_table(
                 f"With the {name}; x is the start of bare Python ({hook.bare * 1000:.0f} ms)", columns, table
             )
-    return curves
+    if options.plot:
+        plot.draw(curves, options.plot)
 
 
 def warm(box: Sandbox) -> Client:

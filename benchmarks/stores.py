@@ -45,6 +45,16 @@ def fill(project: Path, count: int) -> list[Path]:
     return files
 
 
+def fill_the_briefing(project: Path) -> None:
+    """Rules about nothing, and newer than any other, so that the briefing has no room to help."""
+    folder = project / ".errata" / FOLDERS["rule"]
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in range(30):
+        title = f"Water greenhouse bed {number}: " + "tulips, ferns, orchids, moss, " * 4
+        record = Record("rule", title, id=f"r-bed{number:03}", date=dt.date.today() + dt.timedelta(2))
+        (folder / f"bed-{number}.md").write_bytes(render(record))
+
+
 def _check(number: int) -> CheckData:
     checks: list[CheckData] = [
         {"target": "command", "forbid": rf"^(tool{number}|git (-C \S+ )?push)\b.* --flag{number}( |$)"},
