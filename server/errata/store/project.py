@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from errata.errors import ErrataError
@@ -13,6 +13,7 @@ from errata.store.listing import stays_inside
 
 # Outside git nothing says what to ignore, and the folder may be anything.
 _MOST_FILES = 200_000
+_REFTABLE_STUB = "ref: refs/heads/.invalid"
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,11 @@ class Project:
 
     def branch(self) -> str:
         """Empty outside git, and on a detached head."""
-        head = _first_line(self.git_dir / "HEAD") if self.git_dir else ""
+        if not self.git_dir:
+            return ""
+        head = _first_line(self.git_dir / "HEAD")
+        if head == _REFTABLE_STUB:
+            head = _head_in_reftable(self.git_dir)
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
 
     def files(self) -> list[str] | None:
@@ -152,6 +157,20 @@ def git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
     if done.returncode:
         raise ErrataError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
     return done.stdout
+
+
+def _head_in_reftable(git_dir: Path) -> str:
+    """What the file HEAD would say, in a repository that keeps its references in tables."""
+    try:
+        return _ask_for_head(git_dir, (git_dir / "reftable/tables.list").read_bytes())
+    except (OSError, ErrataError):
+        return ""
+
+
+@lru_cache(maxsize=64)
+def _ask_for_head(git_dir: Path, tables: bytes) -> str:
+    """The list of tables changes with every reference, so the answer holds for as long as it does."""
+    return f"ref: {os.fsdecode(git(git_dir, '--git-dir=.', 'symbolic-ref', '--quiet', 'HEAD')).strip()}"
 
 
 def _walk(root: Path) -> list[str] | None:
