@@ -1,6 +1,6 @@
 import pytest
 
-from tests.conftest import write
+from tests.conftest import git, write
 
 OWN = "mcp__plugin_errata_errata__"
 FILE = ".errata/rules/pnpm.md"
@@ -34,6 +34,14 @@ def rules(project, rule):
                 f"cp /dev/null {FILE}",
                 f"sed -i /forbid/d {FILE}",
                 "find .errata -name '*.md' -delete",
+                "find . -name '*.md' -exec rm {} +",
+                "find . -type d -name '.err*' -mtime +3 -exec rm -r {} \\;",
+                "find . ! -newer a \\( -name '*.pyc' -o -ipath '*/RULES/*' \\) -delete",
+                "git restore --source=HEAD~2 .errata",
+                "git checkout v1 -- .errata/",
+                "rtk git checkout v1 .errata/rules",
+                "git -C .errata restore -SW rules",
+                "git clean -fd",
                 "errata forget pn",
                 "uvx --from ./errata errata edit pnpm",
                 "python3 -m errata add 'Use npm' --supersedes=pnpm",
@@ -63,6 +71,15 @@ def test_whatever_would_weaken_a_rule_with_checks_asks(agent, tool, given):
                 "git checkout main",
                 "rm -rf * node_modules .errata/rules/tone.md",
                 "mv /tmp/a.txt .",
+                "git rm -r --cached .",
+                "git restore --staged .errata",
+                "git clean -nd; git clean -fd src; git clean -fdX; git clean -fd -e .errata",
+                "find . -not -path './.errata/*' -name '*.pyc' -delete",
+                "find . -path ./.errata -prune -o -name '*.md' -exec rm {} +",
+                "find . -maxdepth 1 -name '*.md' -delete",
+                "find .errata -type d -empty -delete",
+                "find .errata -name '*.md' -exec grep rm {} +",
+                "errata hook --help",
                 "errata show pnpm",
                 "errata forget tone",
                 "echo errata forget pnpm",
@@ -72,6 +89,19 @@ def test_whatever_would_weaken_a_rule_with_checks_asks(agent, tool, given):
 )
 def test_other_calls_are_left_to_the_client(agent, tool, given):
     assert agent.before(tool, **given).permission is None
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["git checkout {} -- .", "git checkout {} .", "git restore -s {} .", "git reset --hard {}"],
+)
+def test_restoring_the_whole_tree_asks_only_if_a_rule_would_change(agent, project, rule, command):
+    for pattern in ("^yarn", "^npm"):
+        rule("pnpm", {"target": "command", "forbid": pattern})
+        git(project, "add", ".")
+        git(project, "commit", "--quiet", "--message", pattern)
+    assert agent.before("Bash", command=command.format("HEAD")).permission is None
+    assert agent.before("Bash", command=command.format("HEAD~1")).permission == "ask"
 
 
 def test_adding_a_check_is_not_approved_in_advance(agent):

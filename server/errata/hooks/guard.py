@@ -1,73 +1,85 @@
 """Whether a call would change, supersede or remove a rule that has checks. That is for the user to allow."""
 
-import fnmatch
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
+from errata.checks import removals
 from errata.checks.calls import Call
 from errata.errors import ErrataError
 from errata.records.record import Record
 from errata.shell.parser import Command
+from errata.shell.runners import behind_runners
 from errata.snapshot import Snapshot
 from errata.store.project import Project
 from errata.store.trash import Trash
 from errata.tools.arguments import Object, Objects, Texts, converted
 
-_REMOVERS = ("rm", "unlink", "rmdir", "trash", "shred", "truncate", "chmod", "del", "Remove-Item")
-_MOVERS, _COPIERS = ("mv", "Move-Item", "Rename-Item"), ("cp", "ln", "install", "rsync")
-_GIT = re.compile(r"git (?:-\S+ (?:\S+ )?)??(rm|mv|restore|checkout) ")
-_ERRATA = re.compile(r"(?:(?:uvx?|pipx|poetry|py|python[\d.]*) (?:.* )?)?errata(?:-mcp)? (\w+)(.*)")
-_CHANGING = ("forget", "edit", "restore", "add")
+_PROGRAMS = ("errata", "errata-mcp")
+_CHANGING = ("forget", "edit", "restore")
+_SUPERSEDES = re.compile(r"(?im)^\W*supersedes\b")
+_WORD = re.compile(r"""[^\s,;:\[\]'"|]+""")
+_MOST_WORDS = 500
+_MOST_RESTORED = 20
 
 
 def by_tool(snapshot: Snapshot, trash: Trash, tool: str, sent: Object) -> list[Record]:
-    changes = converted(sent.get("changes"), Object)
-    named = [
-        sent.get("id") if tool in ("revise", "forget") else None,
-        sent.get("supersedes"),
-        *(grouping.get("ids") for grouping in converted(sent.get("patterns"), Objects) or ()),
-        changes.get("supersedes") if isinstance(changes, dict) else None,
-    ]
-    restored = (
-        _on_restoring(snapshot, trash, str(sent.get("id"))) if tool == "revise" and sent.get("status") else []
-    )
-    return _among(snapshot, [id for ids in named for id in converted(ids, Texts) or ()]) + restored
+    """The rules that a call of one of Errata's own tools puts at stake."""
+    named = [sent.get("supersedes")]
+    if tool in ("revise", "forget"):
+        named.append(sent.get("id"))
+    for grouping in converted(sent.get("patterns"), Objects) or ():
+        named.append(grouping.get("ids"))
+    if changes := converted(sent.get("changes"), Object):
+        named.append(changes.get("supersedes"))
+    rules = _among(snapshot, [id for ids in named for id in converted(ids, Texts) or ()])
+    if tool == "revise" and sent.get("status"):
+        rules += _on_restoring(snapshot, trash, str(sent.get("id")))
+    return rules
 
 
 def by_call(project: Project, snapshot: Snapshot, trash: Trash, call: Call) -> list[Record]:
+    """The rules that an edit or a shell command puts at stake."""
     files = snapshot.rulebook.by_real_path
-    touched = [files[file] for file in call.writes if file in files]
+    rules = [files[file] for file in call.writes if file in files]
     for file, change in call.writes.items():
-        if project.is_record(file) and re.search(r"(?im)^\W*supersedes\b", change.after or ""):
-            words = re.findall(r"[^\s,;:\[\]'\"|]+", "\n".join(block.text for block in change.added))
-            touched += _among(snapshot, words[:500], prefix=False)
+        if project.is_record(file) and _SUPERSEDES.search(change.after or ""):
+            words = _WORD.findall("\n".join(block.text for block in change.added))
+            rules += _among(snapshot, words[:_MOST_WORDS], prefix=False)
+    for verb, arguments in _errata_commands(call):
+        rules += _by_errata(snapshot, trash, verb, arguments)
     for command in call.commands:
-        if found := _ERRATA.match(command.text[:2000]):
-            touched += _by_errata(snapshot, trash, found[1], found[2])
-        for target, with_contents in _targets(command):
-            # Most paths are ruled out by one comparison.
-            if (path := call.locate(target, command)) and (start := re.split(r"[*?[{]", path)[0]):
-                touched += (
-                    rule
-                    for file, rule in files.items()
-                    if file.startswith(start) and _reaches(path, file, with_contents)
-                )
-    return list({rule.file: rule for rule in touched}.values())
+        for layer in (command, *behind_runners(command)):
+            rules += (files[file] for file in removals.among(files, layer, call, project))
+    return list({rule.file: rule for rule in rules}.values())
 
 
-def _by_errata(snapshot: Snapshot, trash: Trash, name: str, rest: str) -> list[Record]:
-    # `errata hook` takes any event, such as the prompt that only the user may type.
-    if name == "hook" or (name in _CHANGING and name != "add" and "$" in rest):
+def _errata_commands(call: Call) -> Iterator[tuple[str, Sequence[str]]]:
+    """The verb and the arguments of each `errata` command that would do more than print its help."""
+    for command in call.commands:
+        words = _innermost(command).words
+        if words[1:] and words[0] in _PROGRAMS and not {"--help", "-h"} & set(words[1:3]):
+            yield words[1], words[2:]
+
+
+def _innermost(command: Command) -> Command:
+    return [command, *behind_runners(command)][-1]
+
+
+def _by_errata(snapshot: Snapshot, trash: Trash, verb: str, arguments: Sequence[str]) -> list[Record]:
+    if verb == "hook":
+        # It takes any event, such as the prompt that only the user may type.
         return snapshot.rulebook.rules
-    if name == "add":
-        return _among(snapshot, re.findall(r"--supersedes[ =](\S+)", rest))
-    restored = [
-        rule
-        for word in rest.split()[:20] * (name == "restore")
-        for rule in _on_restoring(snapshot, trash, word)
-    ]
-    return _among(snapshot, rest.split()) + restored if name in _CHANGING else []
+    if verb == "add":
+        return _among(snapshot, re.findall(r"--supersedes[ =](\S+)", " ".join(arguments)))
+    if verb not in _CHANGING:
+        return []
+    if any("$" in word for word in arguments):
+        return snapshot.rulebook.rules
+    rules = _among(snapshot, arguments)
+    if verb == "restore":
+        for id in arguments[:_MOST_RESTORED]:
+            rules += _on_restoring(snapshot, trash, id)
+    return rules
 
 
 def _on_restoring(snapshot: Snapshot, trash: Trash, id: str) -> list[Record]:
@@ -78,37 +90,8 @@ def _on_restoring(snapshot: Snapshot, trash: Trash, id: str) -> list[Record]:
         return []
 
 
-def _targets(command: Command) -> Iterator[tuple[str, bool]]:
-    """The paths that the command takes away or overwrites, and whether a folder's contents go too."""
-    name, *arguments = command.words or ("",)
-    if git := _GIT.match(command.text[:500]):
-        arguments = arguments[arguments.index(git[1]) + 1 :] if git[1] in arguments else []
-        name = git[1] if git[1] in ("rm", "mv") else "cp" if "--staged" not in arguments else ""
-    operands = [word for word in arguments[:200] if not word.startswith("-")]
-    if name in _REMOVERS:
-        yield from ((word, name != "chmod") for word in operands)
-    elif name in _MOVERS:
-        yield from ((word, index < len(operands) - 1) for index, word in enumerate(operands))
-    elif name in _COPIERS and operands:
-        yield operands[-1], False
-    elif name == "find" and {"-delete", "rm", "mv"} & {*arguments} and operands and ".errata" in command.text:
-        yield operands[0], True
-
-
-def _reaches(pattern: str, file: str, with_contents: bool) -> bool:
-    """As in the shell, a wildcard stays within one name and passes over hidden ones."""
-    wanted, parts = Path(pattern).parts, Path(file).parts
-    if len(wanted) > len(parts) or (len(wanted) < len(parts) and not with_contents):
-        return False
-    return all(map(_fits, wanted, parts))
-
-
-def _fits(glob: str, name: str) -> bool:
-    visible = glob.startswith(".") or not name.startswith(".")
-    return glob == name or (visible and fnmatch.fnmatch(name, re.sub(r"\{[^{}]*\}", "*", glob)))
-
-
 def _among(snapshot: Snapshot, names: Sequence[str], *, prefix: bool = True) -> list[Record]:
+    """The rules with checks that these ids or paths name."""
     files = set()
     for name in names:
         files |= {record.file for record in snapshot.find(name)}

@@ -29,7 +29,7 @@ _WRAPPERS: Mapping[str, str] = {
 _WITH_OPERAND = ("timeout", "gtimeout", "flock")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 _GIT_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
-_FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
+FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=(?!=)")
 _BUNDLE = re.compile(r"-[A-Za-z0]{2,}")
@@ -132,7 +132,7 @@ def run_by_find(words: Sequence[str]) -> list[list[str]]:
             is_inside = False
         elif is_inside:
             commands[-1].append(word)
-        elif word in _FIND_RUNS:
+        elif word in FIND_RUNS:
             is_inside = True
             commands.append([])
     return commands
