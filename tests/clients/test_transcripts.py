@@ -4,8 +4,8 @@ import tracemalloc
 
 import pytest
 
-from errata.clients import transcripts
-from tests.conftest import git, write
+from errata.clients.claude_transcripts import ClaudeTranscript
+from tests.conftest import write
 
 REJECTED = (
     "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nNo."
@@ -33,6 +33,16 @@ def queued(**fields):
     return {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "No.", **fields}}
 
 
+def answered(answer):
+    question = {"question": "Which?", "options": [{"label": "Tabs"}, {"label": "Spaces"}]}
+    outcome = {"questions": [question], "answers": {"Which?": answer}}
+    return user([result("Answered.", is_error=False)], toolUseResult=outcome)
+
+
+def use(name, id="", **input):
+    return {"type": "tool_use", "id": id, "name": name, "input": input}
+
+
 def command(name):
     parts = {"message": name, "name": f"/{name}", "args": "No."}
     return "\n".join(f"<command-{tag}>{value}</command-{tag}>" for tag, value in parts.items())
@@ -44,7 +54,7 @@ def transcript(path, *entries):
 
 
 def said(path):
-    return [message.text for message in transcripts.messages(path)]
+    return [message.text for message in ClaudeTranscript(path).messages()]
 
 
 @pytest.mark.parametrize(
@@ -60,6 +70,9 @@ def said(path):
         user([result("Rejected.")], toolDenialKind="user-rejected", userFeedback="No."),
         user([result(REJECTED)]),
         user([result([text(REJECTED)])]),
+        user("<system_instruction>\nYou are working inside an app.\n</system_instruction>\n\nNo."),
+        user('<pasted_content id="1f">\nNever do that.\n</pasted_content id="1f">\nNo.'),
+        answered("No."),
     ],
 )
 def test_what_the_user_typed_is_read_in_each_of_its_forms(home, entry):
@@ -79,6 +92,9 @@ def test_what_the_user_typed_is_read_in_each_of_its_forms(home, entry):
         user([result(REJECTED, is_error=False)]),
         user(command("errata:log")),
         user(command("compact")),
+        user("Implement the following plan:\n\n# Plan\nNever do that."),
+        user([result(REJECTED.replace("No.", "The user wants to clarify these questions."))]),
+        answered("Tabs"),
         user("<command-name>/clear</command-name>"),
         queued(origin=TASK),
         queued(commandMode="task-notification"),
@@ -106,7 +122,7 @@ def test_a_message_comes_with_its_time_and_what_the_agent_did_last(home):
         user("No.", timestamp="2026-03-01T12:00:00.000Z"),
         user("No.", timestamp="soon"),
     )
-    first, second = transcripts.messages(path)
+    first, second = ClaudeTranscript(path).messages()
     assert (first.context, first.time) == ("Bash: npm i", dt.datetime(2026, 3, 1, 12, tzinfo=dt.UTC))
     assert second.time is None
 
@@ -127,25 +143,33 @@ def test_enormous_lines_are_read_in_bounded_memory_and_a_screenshot_keeps_its_wo
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize(
-    ("start", "belongs"),
-    [("shop", True), ("shop/deleted/web", True), ("tree", True), ("shop-web", False), ("shop/clone", False)],
-)
-def test_a_conversation_belongs_to_the_repository_in_which_it_started(project, memory, start, belongs):
-    git(project, "commit", "--allow-empty", "--message", "Start")
-    git(project, "worktree", "add", "../tree")
-    git(project, "init", "clone")
+def test_a_conversation_is_replayed_as_hook_events_with_its_subagents_in_between(home):
+    def at(second, **fields):
+        return {"timestamp": f"2026-03-01T12:00:{second:02}Z", "cwd": "/shop", "gitBranch": "cart", **fields}
+
     path = transcript(
-        project.parent / "t.jsonl",
-        {"type": "queue-operation"},
-        user("Hi.", cwd=str(project.parent / start)),
-        user("Hi.", cwd=str(project.parent if belongs else project)),
+        home / "t.jsonl",
+        user("Add lodash.", **at(1)),
+        assistant(text("Adding it."), use("Bash", "a", command="npm i"), **at(2)),
+        user([{**result("Exit code 1"), "tool_use_id": "a"}], **at(5)),
+        assistant(text("It failed."), **at(6)),
+        user("Use pnpm.", **at(7)),
     )
-    assert transcripts.belongs_to(memory.project, path) is belongs
-
-
-@pytest.mark.parametrize(("start", "belongs"), [("notes", True), ("clone", False), ("../elsewhere", False)])
-def test_a_plain_folder_has_the_conversations_below_it_that_no_project_has(home, open_memory, start, belongs):
-    git(home, "init", "clone")
-    path = transcript(home / "t.jsonl", user("Hi.", cwd=str(home / start)))
-    assert transcripts.belongs_to(open_memory().project, path) is belongs
+    transcript(
+        home / "t/subagents/agent-1.jsonl",
+        assistant(use("Read", "b", file_path="/shop/a"), **at(3, isSidechain=True, agentId="1")),
+        user([{**result("x", is_error=False), "tool_use_id": "b"}], **at(4, isSidechain=True, agentId="1")),
+    )
+    steps = list(ClaudeTranscript(path).steps())
+    assert [(s.event.hook_event_name, s.event.tool_name, s.event.agent_id) for s in steps] == [
+        ("UserPromptSubmit", "", ""),
+        ("PreToolUse", "Bash", ""),
+        ("PreToolUse", "Read", "1"),
+        ("PostToolUse", "Read", "1"),
+        ("PostToolUseFailure", "Bash", ""),
+        ("Stop", "", ""),
+        ("UserPromptSubmit", "", ""),
+    ]
+    assert (steps[4].event.tool_input, steps[4].event.error) == ({"command": "npm i"}, "Exit code 1")
+    assert (steps[5].event.last_assistant_message, steps[5].branch) == ("It failed.", "cart")
+    assert len({step.id for step in steps}) == len(steps)

@@ -2,7 +2,8 @@ import datetime as dt
 
 import pytest
 
-from errata.learning import scan
+from errata.clients.claude_transcripts import ClaudeTranscript
+from errata.learning import history, scan
 from tests.clients.test_transcripts import assistant, text, transcript, user
 from tests.conftest import snapshot, write
 
@@ -122,8 +123,9 @@ def test_of_too_much_feedback_the_newest_is_kept_and_the_user_is_told(talk, erra
 def test_a_transcript_that_has_gone_is_named_and_the_rest_are_read_with_progress(talk, memory, home):
     steps = []
     files = [home / "gone.jsonl", talk("one", PNPM, assistant(text("word " * 500_000)))]
-    found = scan.scan(memory, files, progress=lambda *step: steps.append(step))
-    assert [message.text for [message] in found.groups] == [PNPM]
+    transcripts = [ClaudeTranscript(file) for file in files]
+    said = history.messages(transcripts, memory.warnings.append, lambda *step: steps.append(step))
+    assert [message.text for message in said] == [PNPM]
     assert "gone.jsonl" in memory.take_warnings()[0]
     assert {("Megabytes read", 1, 2), ("Megabytes read", 2, 2)} <= set(steps)
 

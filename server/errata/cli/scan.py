@@ -1,6 +1,3 @@
-import datetime as dt
-import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -8,11 +5,10 @@ from typing import Annotated
 import typer
 
 from errata.cli.terminal import Json, opened, progress, respond
-from errata.clients import transcripts
 from errata.clients.transcripts import Message
 from errata.errors import ErrataError
-from errata.learning.scan import MOST_MESSAGES, Scan, of_this_project, scan
-from errata.records.dates import parse_date
+from errata.learning import history
+from errata.learning.scan import MOST_MESSAGES, Scan, scan
 from errata.records.display import one_line
 from errata.wording.phrases import counted
 
@@ -34,14 +30,14 @@ def run(
     """List the corrections in this project's past Claude Code conversations. Saves nothing."""
     if path and everywhere:
         raise ErrataError("Give a path or --all, not both.")
-    first_day = _first_day(since) if since else None
-    place = path.resolve() if path else transcripts.history_folder(os.environ)
-    if path and not (place.is_file() or place.is_dir()):
-        raise ErrataError(f"{path} is neither a file nor a folder. Save the transcript as a file first.")
+    first_day = history.first_day(since) if since else None
     with opened(ranking=True) as memory, progress() as show:
-        every = transcripts.find(place)
-        files = every if path or everywhere else list(of_this_project(memory, every))
-        found = scan(memory, files, since=first_day, keep_recorded=recorded, progress=show)
+        past = history.find(memory.project, memory.warnings.append, path, everywhere=everywhere)
+        files = past.transcripts
+        said = history.messages(files, memory.warnings.append, show)
+        if first_day:
+            said = history.said_since(first_day, said)
+        found = scan(memory, said, keep_recorded=recorded, progress=show)
     data = {
         "conversations": len(files),
         "recorded": found.recorded,
@@ -51,20 +47,12 @@ def run(
     }
     if files:
         lines = [*_groups(found.groups[:limit], everywhere), *_summary(found, len(files), limit)]
-    elif every:
+    elif past.of_others or past.unplaced:
         lines = ["No conversation was started in this project. To read those of the others, add --all."]
     else:
+        place = path or " or ".join(map(str, history.formats().values()))
         lines = [one_line(f"No conversations were found in {place}.")]
     respond(as_json, data, lines)
-
-
-def _first_day(since: str) -> dt.date:
-    if span := re.fullmatch(r"(\d{1,4}) ?(d|days?|w|weeks?)", since.strip()):
-        return dt.date.today() - dt.timedelta(int(span[1]) * (7 if span[2].startswith("w") else 1))
-    try:
-        return parse_date(since)
-    except ErrataError as error:
-        raise ErrataError(f"--since: {error}, or give a span such as 30d.") from None
 
 
 def _fields(message: Message) -> dict[str, object]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from errata.clients.event import Event
 from errata.clients.reply import Reply
+from errata.clients.transcripts import Transcript
 from errata.wording import unasked
 
 
@@ -20,6 +21,8 @@ class Client:
     has_slash_commands = False
     delegates_by_prompt = False
     """Whether a subagent's task arrives as a prompt, and so must not pass for the user's words."""
+    transcripts: type[Transcript] | None = None
+    """How its past conversations are found and read, if they can be."""
 
     def parse(self, raw: Mapping[str, Any]) -> Event:
         return Event.parse(raw)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from errata.clients.messages import dialog_reply
+from errata.clients.messages import dialog_reply, own_words
 from errata.hooks.hook import Hook
 from errata.learning.detector import is_feedback
 from errata.session.state import State
@@ -14,7 +14,8 @@ class Nudges(State):
     just_nudged: bool = False
 
 
-def listen(hook: Hook, message: str) -> None:
+def listen(hook: Hook, request: str) -> None:
+    message = own_words(request)
     state = hook.conversation.shared(Nudges)
     is_noticed = not hook.project.settings.quiet and is_feedback(message)
     state.just_nudged = is_noticed and not state.just_nudged

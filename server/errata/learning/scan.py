@@ -1,15 +1,10 @@
 """The feedback in past conversations, grouped by what it is about."""
 
-import contextlib
-import datetime as dt
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from errata.clients import transcripts
 from errata.clients.transcripts import Message
-from errata.errors import explain
 from errata.learning.detector import SENTENCE_END, is_feedback
 from errata.memory import Memory
 from errata.records.display import one_line
@@ -44,50 +39,17 @@ class Scan:
 
 def scan(
     memory: Memory,
-    files: Sequence[Path],
+    said: Iterable[Message],
     *,
-    since: dt.date | None = None,
     keep_recorded: bool = False,
     progress: Progress = lambda stage, done, total: None,
 ) -> Scan:
-    said = _read(memory, files, progress)
-    if since:
-        said = (message for message in said if message.time and message.time.date() >= since)
     found, complete = _newest(_presentable(message) for message in said if is_feedback(message.text))
     repeats: dict[str, list[Message]] = {}
     for message in found:
         repeats.setdefault(plain(message.text), []).append(message)
     wanted = list(repeats.values()) if keep_recorded else list(_unrecorded(memory, repeats, progress))
     return Scan(_grouped(memory, wanted), len(found) - sum(map(len, wanted)), complete)
-
-
-def of_this_project(memory: Memory, files: Iterable[Path]) -> Iterator[Path]:
-    for file in files:
-        with _skipped_if_unreadable(memory):
-            if transcripts.belongs_to(memory.project, file):
-                yield file
-
-
-def _read(memory: Memory, files: Sequence[Path], progress: Progress) -> Iterator[Message]:
-    done, total = 0, sum(file.stat().st_size for file in files if file.exists())
-
-    def advance(size: int) -> None:
-        nonlocal done
-        done += size
-        # A conversation that is still going on grows while it is read.
-        progress("Megabytes read", min(done, total) // 10**6, total // 10**6)
-
-    for file in files:
-        with _skipped_if_unreadable(memory):
-            yield from transcripts.messages(file, advance)
-
-
-@contextlib.contextmanager
-def _skipped_if_unreadable(memory: Memory) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        memory.warnings.append(f"A transcript was skipped: {explain(error)}")
 
 
 def _presentable(message: Message) -> Message:
