@@ -3,7 +3,7 @@
 import fnmatch
 import os
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +13,7 @@ from errata.errors import ErrataError
 from errata.shell import wrappers
 from errata.shell.find import Find
 from errata.shell.parser import Command
+from errata.shell.writers import LEAVES_FILES, Locate
 from errata.store.project import Project, git
 
 _REMOVERS = ("rm", "unlink", "rmdir", "trash", "shred", "truncate", "del", "Remove-Item")
@@ -21,8 +22,6 @@ _OVERWRITERS = ("cp", "ln", "install", "rsync")
 _MOST_OPERANDS = 200
 _WILDCARD = re.compile(r"[*?[{]")
 _BRACES = re.compile(r"\{[^{}]*\}")
-
-Locate = Callable[[str], str | None]
 
 
 def among(files: Collection[str], command: Command, call: Call, project: Project) -> list[str]:
@@ -71,7 +70,7 @@ def _by_git(
     files: Collection[str], verb: str, arguments: Sequence[str], locate: Locate, project: Project
 ) -> list[str]:
     flags, operands = _flags(arguments), _operands(arguments)
-    if flags & {"--cached", "-n", "--dry-run"}:
+    if flags & LEAVES_FILES:
         return []
     match verb:
         case "rm" | "mv":

@@ -13,10 +13,10 @@ from errata.budget import Budget
 HEREDOC, HERESTRING = "\ue000", "\ue001"
 
 _OPENS_HEREDOC = r"""<<(?P<dash>-?)[ \t]*(?P<word>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\`])+)"""
-_ARITHMETIC = r"\$?\(\((?:[^()\n]|\([^()\n]{0,200}\)){0,200}\)\)"
+_ARITHMETIC = r"\(\((?:[^()\n]|\([^()\n]{0,200}\)){0,200}\)\)"
 _INERT = r"""\\[\s\S]|\$'(?:\\.|[^'\\])*+'|'[^']*'|(?<![^\s;&|(])#[^\n]*"""
-_IN_CODE = re.compile(rf"""{_INERT}|{_ARITHMETIC}|<<<[ \t]*|{_OPENS_HEREDOC}|["`()\n]""")
-_IN_TEXT = re.compile(rf"""\\[\s\S]|{_ARITHMETIC.replace("?", "", 1)}|\$\(|["`]""")
+_IN_CODE = re.compile(rf"""{_INERT}|\$?{_ARITHMETIC}|<<<[ \t]*|{_OPENS_HEREDOC}|["`()\n]""")
+_IN_TEXT = re.compile(rf"""\\[\s\S]|\${_ARITHMETIC}|\$\(|["`]""")
 
 
 @dataclass
@@ -35,6 +35,7 @@ class Heredoc:
 def lift(script: str, heredocs: list[Heredoc], budget: Budget, *, as_text: bool = False) -> str:
     """The script, with its heredocs added to `heredocs`. With `as_text`, it is to go inside double quotes."""
     out: list[str] = []
+    # The quotes and brackets that are open, innermost last.
     inside = ["text" if as_text else ""]
     waiting: list[Heredoc] = []
     position = 0
@@ -47,8 +48,10 @@ def lift(script: str, heredocs: list[Heredoc], budget: Budget, *, as_text: bool 
         elif token == "\n":
             for heredoc in waiting:
                 position = _take_body(script, position, heredoc)
-            # The grammar joins a line that starts like `\npm` to the one above.
-            token, waiting = "\n " if script.startswith("\\", position) else "\n", []
+            waiting = []
+            if script.startswith("\\", position):
+                # The grammar joins a line that starts like `\npm` to the one above.
+                token = "\n "
         elif token.startswith("<<<"):
             token = f"<{HERESTRING}"
         elif token.startswith("<<"):
@@ -60,19 +63,21 @@ def lift(script: str, heredocs: list[Heredoc], budget: Budget, *, as_text: bool 
         elif token == '"' and inside[-1] == "text":
             token = '\\"'
         elif token == inside[-1] or (token, inside[-1]) == (")", "("):
-            token = ")" if inside.pop() == "`" else token
+            if inside.pop() == "`":
+                token = ")"
         elif token in ('"', "`", "(", "$("):
             inside.append(token[-1])
-            token = "$( " if token == "`" else token
+            if token == "`":
+                token = "$( "
         out.append(token)
     return "".join([*out, script[position:]])
 
 
 def _take_body(script: str, start: int, heredoc: Heredoc) -> int:
+    """Fill in the heredoc's body, and return where the script goes on."""
     tabs = r"\t*" if heredoc.strips_tabs else ""
-    end = re.compile(rf"^{tabs}{re.escape(heredoc.delimiter)}(?:\r?$\n?|(?=\)))", re.MULTILINE).search(
-        script, start
-    )
+    last_line = re.compile(rf"^{tabs}{re.escape(heredoc.delimiter)}(?:\r?$\n?|(?=\)))", re.MULTILINE)
+    end = last_line.search(script, start)
     body = script[start : end.start() if end else None]
     heredoc.body = re.sub(r"(?m)^\t+", "", body) if heredoc.strips_tabs else body
     return end.end() if end else len(script)

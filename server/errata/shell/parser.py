@@ -1,73 +1,37 @@
 """The simple commands that a Bash call would run. Nothing is executed, and no variable is expanded."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
 from errata.budget import Budget, OverBudget
 from errata.shell import wrappers
+from errata.shell.command import Command, Output, unescaped
 from errata.shell.heredocs import HEREDOC, HERESTRING, Heredoc, lift
 from errata.shell.state import ShellState
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
+__all__ = ["Command", "commands"]
+
 MAX_NESTING = 10
 _CHUNK = 4096
 _COMMANDS = ("command", "declaration_command", "unset_command")
+_NO_WORDS = ("file_redirect", "subshell", "comment")
 _SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
+_REDIRECT = re.compile(r"(\d*)(&?>[>|&]?)")
+_DESCRIPTOR = re.compile(r"\d*-?")
 _MARKS = re.compile(f"[{HEREDOC}{HERESTRING}\0]")
 _CAT_OF_HEREDOC = re.compile(rf"\$\(\s*cat\s*(?:-\s*)?<{HEREDOC}(\d+)\s*\)")
 
 
 @dataclass(frozen=True)
-class Output:
-    file: str
-    appends: bool
-
-
-@dataclass(frozen=True)
-class Command:
-    words: tuple[str, ...]
-    """Unquoted. Empty for a redirect on its own."""
-    folder: str = ""
-    """Where `cd` has led, from the folder in which the call began."""
-    stdin: str | None = None
-    outputs: tuple[Output, ...] = ()
-    """The files that get what it prints."""
-    logs: tuple[Output, ...] = ()
-    """The files that get its errors."""
-    variables: Mapping[str, str] = field(default_factory=dict)
-    """Those that the call has set so far."""
-
-    @property
-    def text(self) -> str:
-        """What a `command` check is searched in. A flag inside a commit message is no flag."""
-        words = (re.sub(r"\s(?=-)|^(?=-[^=\s]*\s)", "␣", word) for word in self.words)
-        return re.sub(r"\r?\n", " ", " ".join(words))
-
-    @property
-    def printed(self) -> str | None:
-        """What it writes to standard output, where that is plain from the call."""
-        match self.words:
-            case ("cat",) | ("cat", "-") | ("tee", *_):
-                return self.stdin
-            case (":" | "true",):
-                return ""
-            case ("echo", flag, *rest) if re.fullmatch("-[neE]+", flag):
-                return (_unescaped if "e" in flag else str)(" ".join(rest)) + "\n"
-            case ("echo", *rest):
-                return " ".join(rest) + "\n"
-            case ("printf", template, *values):
-                return _formatted(_unescaped(template), values)
-        return None
-
-
-@dataclass(frozen=True)
 class _Step:
+    """A node that is still to be read, with what it inherits from those above it."""
+
     node: "Node"
     place: ShellState
     redirects: Sequence["Node"] = ()
@@ -75,9 +39,20 @@ class _Step:
     piped_from: int = -1
     """The byte at which the command before the pipe ends."""
 
+    @property
+    def is_simple_command(self) -> bool:
+        """A redirect counts also when it has no command, since it still writes its file."""
+        if self.node.type == "variable_assignment":
+            return bool(self.redirects)
+        if self.node.type == "redirected_statement":
+            return not self.node.child_by_field_name("body")
+        return self.node.type in _COMMANDS
+
 
 @dataclass
 class _Script:
+    """The reading of one script. One that is given to `sh -c` or `eval` has its own."""
+
     budget: Budget
     depth: int
     heredocs: list[Heredoc] = field(default_factory=list)
@@ -92,12 +67,8 @@ class _Script:
         while steps:
             self.budget.spend()
             step = steps.pop()
-            if (
-                step.node.type in _COMMANDS
-                or (step.redirects and step.node.type == "variable_assignment")
-                or (step.node.type == "redirected_statement" and not step.node.child_by_field_name("body"))
-            ):
-                yield from self._simple(step, step.node.named_children)
+            if step.is_simple_command:
+                yield from self._simple(step)
             self._note_variable(step)
             steps += reversed(list(self._below(step)))
         for heredoc in self.heredocs:
@@ -126,9 +97,8 @@ class _Script:
             # The grammar hangs a redirect on the whole list, where the shell gives it to the last command.
             piped_from = step.piped_from
             for child in children:
-                yield _Step(
-                    child, place, step.redirects if child == children[-1] else (), step.outputs, piped_from
-                )
+                inherited = step.redirects if child == children[-1] else ()
+                yield _Step(child, place, inherited, step.outputs, piped_from)
                 piped_from = child.end_byte if node.type == "pipeline" else -1
         elif node.type in _COMMANDS:
             # An assignment in front of a command does not outlast it.
@@ -140,21 +110,12 @@ class _Script:
             outputs = (*step.outputs, *(Output(output.file, appends=True) for output in files))
             yield from (_Step(child, place, outputs=outputs) for child in children if child.named_child_count)
 
-    def _simple(self, step: _Step, parts: Sequence["Node"]) -> Iterator[Command]:
+    def _simple(self, step: _Step) -> Iterator[Command]:
         node = step.node
-        ignored = (
-            "file_redirect",
-            "subshell",
-            "comment",
-            *(["variable_assignment"] if node.type == "command" else []),
+        redirects = [*(part for part in node.named_children if part.type == "file_redirect"), *step.redirects]
+        command = Command(
+            self._words(node), step.place.folder, self.printed.get(step.piped_from), step.outputs
         )
-        words = [self._word(part) for part in parts if part.type not in ignored]
-        if node.type in ("declaration_command", "unset_command"):
-            words.insert(0, _source(node.children[0]))
-        elif node.type != "command":
-            words = []
-        redirects = [*(part for part in parts if part.type == "file_redirect"), *step.redirects]
-        command = Command(tuple(words), step.place.folder, self.printed.get(step.piped_from), step.outputs)
         command = self._redirected(command, redirects)
         command = replace(
             command, words=tuple(wrappers.unwrapped(command.words)), variables=step.place.variables
@@ -163,30 +124,40 @@ class _Script:
         step.place.follow(command.words)
         yield from self._expanded(command)
 
+    def _words(self, node: "Node") -> tuple[str, ...]:
+        parts = [part for part in node.named_children if part.type not in _NO_WORDS]
+        if node.type == "command":
+            return tuple(self._word(part) for part in parts if part.type != "variable_assignment")
+        if node.type in _COMMANDS:
+            # `export` and `unset` are keywords to the grammar.
+            return (_source(node.children[0]), *map(self._word, parts))
+        return ()
+
     def _expanded(self, command: Command) -> Iterator[Command]:
         """The command, and those that it runs in turn."""
-        words = command.words
-        script = wrappers.script_of(words) if words else None
+        script = wrappers.script_of(command.words)
         yield command if script is None else replace(command, words=())
-        if words and wrappers.runs_its_input(words):
+        if wrappers.runs_its_input(command.words):
             script = command.stdin
         if script:
             yield from self._nested().commands(script, command.folder)
-        for inner in wrappers.run_by_find(words) if words and self.depth < MAX_NESTING else ():
-            yield from self._nested()._expanded(Command(tuple(wrappers.unwrapped(inner)), command.folder))
+        if self.depth < MAX_NESTING:
+            for words in wrappers.run_by_find(command.words):
+                yield from self._nested()._expanded(Command(tuple(wrappers.unwrapped(words)), command.folder))
 
     def _redirected(self, command: Command, redirects: Sequence["Node"]) -> Command:
         for redirect in redirects:
             # The grammar takes the words after a redirect for more of its files.
             file, *words = [self._word(n) for n in redirect.children_by_field_name("destination")] or [""]
             command = replace(command, words=(*command.words, *words))
-            found = re.match(r"(\d*)(&?>[>|&]?)?", _source(redirect))
-            descriptor, operator = found.groups("") if found else ("", "")
             if file.startswith(HERESTRING):
                 command = replace(command, stdin=f"{file[1:]}\n")
             elif file.startswith(HEREDOC) and (heredoc := self._heredoc(file[1:])):
                 command = replace(command, stdin=heredoc.text)
-            elif operator and file and not (operator == ">&" and re.fullmatch(r"\d*-?", file)):
+            elif file and (found := _REDIRECT.match(_source(redirect))):
+                descriptor, operator = found.groups()
+                if operator == ">&" and _DESCRIPTOR.fullmatch(file):
+                    continue
                 output = Output(file, appends=operator.endswith(">>"))
                 if descriptor in ("", "1"):
                     command = replace(command, outputs=(*command.outputs, output))
@@ -195,11 +166,9 @@ class _Script:
         return command
 
     def _heredoc(self, number: str) -> Heredoc | None:
-        return (
-            self.heredocs[int(number)]
-            if number.isdecimal() and int(number[:9]) < len(self.heredocs)
-            else None
-        )
+        if number.isdecimal() and int(number[:9]) < len(self.heredocs):
+            return self.heredocs[int(number)]
+        return None
 
     def _word(self, node: "Node") -> str:
         text = _source(node)
@@ -209,7 +178,7 @@ class _Script:
             case "raw_string":
                 return text[1:-1]
             case "ansi_c_string":
-                return _unescaped(text[2:-1])
+                return unescaped(text[2:-1])
             case "string":
                 return self._with_heredocs(re.sub(r'\\([$`"\\])', r"\1", text[1:-1]))
             case "concatenation" | "command_name" | "variable_assignment" | "translated_string":
@@ -253,17 +222,3 @@ def _bash() -> "Language":
 
 def _source(node: "Node") -> str:
     return (node.text or b"").decode(errors="replace")
-
-
-def _unescaped(text: str) -> str:
-    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), text)
-
-
-def _formatted(template: str, values: Sequence[str]) -> str:
-    """printf uses its template again while there are values left."""
-    first, *rest = re.split(r"%[sbd]", template)
-    if not rest:
-        return template
-    padded = [*values, *[""] * (-len(values) % len(rest) if values else len(rest))]
-    pieces = (first * (i % len(rest) == 0) + value + rest[i % len(rest)] for i, value in enumerate(padded))
-    return "".join(pieces) if len(template) * len(padded) < 10_000_000 else template

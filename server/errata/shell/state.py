@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\}|\((pwd)\))")
+_AT_THE_START = {"HOME": "~", "PWD": ".", "pwd": "."}
 _MOST_VARIABLES = 100
 _LONGEST_PATH = 4096
 
@@ -28,14 +29,19 @@ class ShellState:
         self.variables = others
 
     def follow(self, words: Sequence[str]) -> None:
+        """Change the folder, if this command does."""
         if not words or words[0] not in ("cd", "pushd", "popd"):
             return
         target = next((word for word in words[1:] if word not in ("-P", "-L", "--")), "~")
         if words[0] == "popd":
-            folder, self.pushed = (*self.pushed, self.folder)[0], self.pushed[1:]
+            folder = self.pushed[0] if self.pushed else self.folder
+            self.pushed = self.pushed[1:]
+        elif target == "-":
+            folder = self.previous
         else:
-            folder = self.previous if target == "-" else entered(self.folder, target, self.variables)
-            self.pushed = (self.folder, *self.pushed) if words[0] == "pushd" else self.pushed
+            folder = entered(self.folder, target, self.variables)
+        if words[0] == "pushd":
+            self.pushed = (self.folder, *self.pushed)
         self.previous, self.folder = self.folder, folder
 
 
@@ -49,7 +55,8 @@ def filled_in(word: str, variables: Mapping[str, str]) -> str:
 
     def value(found: re.Match[str]) -> str:
         name = found[found.lastindex or 0]
-        usual = {"HOME": "~", "PWD": ".", "pwd": "."} if found.start() == 0 else {}
-        return variables.get(name, usual.get(name, found[0]))
+        if name in variables:
+            return variables[name]
+        return _AT_THE_START.get(name, found[0]) if found.start() == 0 else found[0]
 
     return _VARIABLE.sub(value, word[:_LONGEST_PATH])

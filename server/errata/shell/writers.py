@@ -3,15 +3,22 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, pairwise
 
 from errata.shell import wrappers
-from errata.shell.parser import Command, Output
+from errata.shell.command import Command, Output
+
+LEAVES_FILES = frozenset(("--cached", "-n", "--dry-run"))
+"""With one of these, git leaves the work tree alone."""
 
 _MOST_FILES = 200
 _MOST_WILDCARDS = 4
 _DATED = ("-d", "-r", "-t")
+_IN_PLACE = re.compile(r"-[nErsuzpl0-9w]*i|--in-place")
+_SCRIPT_FOLLOWS = re.compile(r"-[a-zE]*[ef]|--expression|--file")
+# On macOS, `sed -i` is followed by one.
+_BACKUP_ENDINGS = (".bak", ".orig", ".tmp")
 
 Locate = Callable[[str], str | None]
 
@@ -46,28 +53,28 @@ def taken_by(command: Command, locate: Locate) -> Iterator[tuple[str, str | None
 def _program(command: Command) -> tuple[str, list[str]]:
     """`git rm` and `git mv` are given as `rm` and `mv`."""
     name, *arguments = wrappers.without_git_options(command.words) or ("",)
-    if (
-        name != "git"
-        or arguments[:1] not in (["rm"], ["mv"])
-        or {"--cached", "-n", "--dry-run"} & {*arguments}
-    ):
+    if name != "git" or arguments[:1] not in (["rm"], ["mv"]) or LEAVES_FILES & set(arguments):
         return name, arguments
+    verb, *arguments = arguments
     folder = wrappers.git_folder(command.words)
-    within = "" if folder == "." else folder
-    return arguments[0], [w if w.startswith("-") else os.path.join(within, w) for w in arguments[1:]]
+    if folder != ".":
+        arguments = [word if word.startswith("-") else os.path.join(folder, word) for word in arguments]
+    return verb, arguments
 
 
 def _operands(arguments: Sequence[str]) -> list[str]:
     """Without the options, and the values of those that `touch` has."""
-    pairs = zip(["", *arguments], arguments, strict=False)
+    pairs = pairwise(["", *arguments])
     return [word for before, word in pairs if not word.startswith("-") and before not in _DATED]
 
 
 def _matching(words: Sequence[str], locate: Locate) -> Iterator[str]:
     for path in filter(None, map(locate, words[:_MOST_FILES])):
         # Only `*` is taken for a wildcard: brackets are common in real names.
-        pattern = "*".join(map(glob.escape, path.split("*")))
-        yield from glob.iglob(pattern) if "*" in path and path.count("*") <= _MOST_WILDCARDS else [path]
+        if 0 < path.count("*") <= _MOST_WILDCARDS:
+            yield from glob.iglob("*".join(map(glob.escape, path.split("*"))))
+        else:
+            yield path
 
 
 def _transfers(arguments: Sequence[str], locate: Locate) -> Iterator[tuple[str, str]]:
@@ -75,9 +82,13 @@ def _transfers(arguments: Sequence[str], locate: Locate) -> Iterator[tuple[str, 
     *sources, last = [word for word in arguments if not word.startswith("-")] or [""]
     if not sources or "-t" in arguments or not (target := locate(last)):
         return
-    into_folder = sources[1:] or last.endswith("/") or os.path.isdir(target)
-    for source in _matching(sources, locate) if into_folder else [next(_matching(sources, locate), "")]:
-        file = os.path.join(target, os.path.basename(source)) if into_folder else target
+    found = _matching(sources, locate)
+    pairs: Iterable[tuple[str, str]]
+    if sources[1:] or last.endswith("/") or os.path.isdir(target):
+        pairs = ((source, os.path.join(target, os.path.basename(source))) for source in found)
+    else:
+        pairs = [(next(found, ""), target)]
+    for source, file in pairs:
         if not ("-n" in arguments and os.path.exists(file)):
             yield source, file
 
@@ -87,13 +98,14 @@ def _edited_in_place(arguments: Sequence[str]) -> list[str]:
     operands: list[str] = []
     words = iter(arguments)
     for word in words:
-        if not word.startswith("-"):
-            # On macOS, `-i` is followed by the backup's ending.
-            operands += [word] if word and (operands or not re.fullmatch(r"\.(?:bak|orig|tmp)", word)) else []
-            continue
-        flag = re.match(r"-[nErsuzpl0-9w]*i|--in-place", word)
-        in_place |= bool(flag)
-        if not flag and re.fullmatch(r"-[a-zE]*[ef]|--expression|--file", word):
+        if _IN_PLACE.match(word):
+            in_place = True
+        elif _SCRIPT_FOLLOWS.fullmatch(word):
             has_script = next(words, None) is not None
-        has_script |= word.startswith(("--expression=", "--file="))
-    return operands[not has_script :] if in_place else []
+        elif word.startswith(("--expression=", "--file=")):
+            has_script = True
+        elif word and not word.startswith("-") and (operands or word not in _BACKUP_ENDINGS):
+            operands.append(word)
+    if not in_place:
+        return []
+    return operands if has_script else operands[1:]
