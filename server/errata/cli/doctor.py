@@ -1,6 +1,7 @@
+"""`errata doctor`: where things are, and what needs attention."""
+
 import os
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
 
 import typer
 
@@ -12,42 +13,91 @@ from errata.records.display import one_line
 from errata.report.staleness import stale
 from errata.wording.phrases import problem_line
 
+# Gives one sentence for each thing that it finds, with the remedy.
+Examination = Callable[[Memory], Iterable[str]]
+
+
+def _unwritable_folders(memory: Memory) -> Iterator[str]:
+    for folder in (*memory.project.folders, memory.settings.cache, memory.settings.state):
+        existing = next(place for place in (folder, *folder.parents) if os.path.exists(place))
+        if not (os.path.isdir(existing) and os.access(existing, os.W_OK)):
+            yield f"{folder} cannot be written; check its permissions."
+
+
+def _service_faults(memory: Memory) -> Iterator[str]:
+    """Asks the model's API and the library, if the user has set them."""
+    encoder = memory.models().encoder()
+    try:
+        if encoder and encoder.is_remote:
+            encoder.encode(["ready"])
+        if memory.library and not encoder:
+            yield "The library needs a model, and there is none."
+        elif memory.library and encoder and (mismatch := memory.library.mismatch(encoder)):
+            yield mismatch
+    except ErrataError as error:
+        yield f"A service does not answer: {error}"
+
+
+def _warnings_so_far(memory: Memory) -> list[str]:
+    # Reading the journal is what shows whether it is damaged.
+    memory.journal.usage()
+    return memory.take_warnings()
+
+
+# What these find makes the command fail.
+FAULTS: tuple[Examination, ...] = (
+    _unwritable_folders,
+    _service_faults,
+    _warnings_so_far,
+)
+# What these find is worth knowing, and may be meant.
+ADVICE: tuple[Examination, ...] = ()
+
 
 def run(as_json: Json = False) -> None:
     """Show where things are, and list the files that need attention."""
     with opened() as memory:
-        project, settings, snapshot = memory.project, memory.settings, memory.snapshot()
-        encoder = memory.models().encoder()
-        # Reading the journal is what shows whether it is damaged.
-        memory.journal.usage()
         problems, outdated = memory.snapshot().problems, stale(memory)
-        folders = (*project.folders, settings.cache, settings.state)
-        warnings = [f"{f} cannot be written; check its permissions." for f in folders if not _is_writable(f)]
-        warnings += [*_service_faults(memory), *memory.take_warnings()]
-        facts = {
-            "version": __version__,
-            "project": project.name,
-            "root": project.root,
-            "folder": project.folder,
-            "home": settings.home,
-            "cache": settings.cache,
-            "state": settings.state,
-            "records": len(snapshot.here),
-            "model": encoder.name if encoder else None,
-            "hooks": not settings.off,
-        }
+        advice, warnings = _findings(memory, ADVICE), _findings(memory, FAULTS)
         if as_json:
-            print_json(facts | {"problems": problems, "stale": outdated, "warnings": warnings})
+            findings = {"problems": problems, "stale": outdated, "warnings": warnings, "advice": advice}
+            print_json(_facts(memory) | findings)
         else:
             print(f"Errata {__version__}")
             for name, fact in _overview(memory).items():
                 print(f"{name:<9}{one_line(fact)}")
-            findings = [*(problem_line(project, problem) for problem in problems), *map(one_line, warnings)]
-            print("", *(findings or ["Every file reads."]), sep="\n")
-            if outdated:
-                print("", "Stale:", *(problem_line(project, problem) for problem in outdated), sep="\n")
+            faults = [problem_line(memory.project, problem) for problem in problems]
+            faults += map(one_line, warnings)
+            print("", *(faults or ["Every file reads."]), sep="\n")
+            _print_section("Stale:", [problem_line(memory.project, problem) for problem in outdated])
+            _print_section("Worth knowing:", [one_line(line) for line in advice])
         if problems or warnings:
             raise typer.Exit(FINDING)
+
+
+def _findings(memory: Memory, examinations: Iterable[Examination]) -> list[str]:
+    return [finding for examine in examinations for finding in examine(memory)]
+
+
+def _print_section(heading: str, lines: list[str]) -> None:
+    if lines:
+        print("", heading, *lines, sep="\n")
+
+
+def _facts(memory: Memory) -> dict[str, object]:
+    project, settings, encoder = memory.project, memory.settings, memory.models().encoder()
+    return {
+        "version": __version__,
+        "project": project.name,
+        "root": project.root,
+        "folder": project.folder,
+        "home": settings.home,
+        "cache": settings.cache,
+        "state": settings.state,
+        "records": len(memory.snapshot().here),
+        "model": encoder.name if encoder else None,
+        "hooks": not settings.off,
+    }
 
 
 def _overview(memory: Memory) -> dict[str, str]:
@@ -76,22 +126,3 @@ def _model(memory: Memory) -> str:
         return "cannot be used, so keywords answer alone"
     reasons = "".join(f" {name}: {reason.rstrip('.')}." for name, reason in models.failures.items())
     return f"not on disk, so keywords answer alone.{reasons} To fetch it, run {memory.settings.command} index"
-
-
-def _service_faults(memory: Memory) -> Iterator[str]:
-    """Asks the model's API and the library, if the user has set them."""
-    encoder = memory.models().encoder()
-    try:
-        if encoder and encoder.is_remote:
-            encoder.encode(["ready"])
-        if memory.library and not encoder:
-            yield "The library needs a model, and there is none."
-        elif memory.library and encoder and (mismatch := memory.library.mismatch(encoder)):
-            yield mismatch
-    except ErrataError as error:
-        yield f"A service does not answer: {error}"
-
-
-def _is_writable(folder: Path) -> bool:
-    existing = next(place for place in (folder, *folder.parents) if os.path.exists(place))
-    return os.path.isdir(existing) and os.access(existing, os.W_OK)
