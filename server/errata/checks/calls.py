@@ -12,7 +12,7 @@ from typing import Any
 from errata.budget import Budget, OverBudget
 from errata.checks import branches, patches
 from errata.checks.changes import MAX_TEXT, Change, text_at
-from errata.checks.judge import Action
+from errata.checks.action import Action
 from errata.shell import parser, wrappers, writers
 from errata.shell.parser import Command
 from errata.shell.state import entered
@@ -150,6 +150,11 @@ def understand(tool: str, given: Mapping[str, Any], cwd: str, seconds: float) ->
         else:
             call.reads.append(file)
     return call
+
+
+def imagined(script: str, budget: Budget) -> Action:
+    """A shell call that runs nowhere, as in a check's examples."""
+    return Action(script=script, commands=branches.subjects(list(parser.commands(script, budget))))
 
 
 def _run(call: Call, script: str, budget: Budget) -> None:

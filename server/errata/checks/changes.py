@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from errata.records.document import Unreadable, decode
+from errata.records.document import decode
 
 MAX_TEXT = 16 * 1024 * 1024
 
@@ -35,6 +35,10 @@ class Change:
     is_written: bool = True
     """If not, its lines are judged and its path is not."""
 
+    @property
+    def old_path(self) -> str:
+        return self.moved_from or self.path
+
     @cached_property
     def added(self) -> list[Block]:
         return blocks(_surplus(lines_of(self.after), lines_of(self.before)))
@@ -57,10 +61,8 @@ def text_of(data: bytes) -> str:
     """A binary file has no lines."""
     if len(data) > MAX_TEXT:
         return ""
-    try:
-        return decode(data)[2]
-    except Unreadable:
-        return "" if b"\0" in data else data.decode(errors="replace")
+    text = decode(data, "replace").text
+    return "" if "\0" in text else text
 
 
 def text_at(file: str | os.PathLike[str]) -> str | None:

@@ -1,26 +1,21 @@
-"""A check: from the keys in a record's header to something that can be judged."""
+"""A check, the `Target` that says what it looks at, and what it finds."""
 
-import math
-import os
-import re
-from collections.abc import Collection, Iterable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import ClassVar, NamedTuple, Self
 
-from errata.errors import ErrataError
+from errata.budget import Budget
+from errata.checks.action import Action, Subject
+from errata.checks.changes import Change
+from errata.checks.keys import Keys
+from errata.checks.patterns import Matcher, Regex, search
+from errata.records import globs
 from errata.records.display import excerpt
-from errata.records.record import CheckData, Problem, Record
+from errata.records.record import Record
 
-if TYPE_CHECKING:
-    from regex import Pattern
-
-TARGETS = ("command", "script", "edit", "removed", "path", "reply", "finish")
+# The strongest first.
 ACTIONS = ("block", "ask", "warn")
-KEYS = ("target", "forbid", "require", "unless", "paths", "only", "branch", "action", "catches", "allows")
-MAX_PATTERN = 4000
-# The compiler unrolls counted repeats, so nested ones would take all the memory.
-_MAX_UNROLLED = 20_000
 
 
 @dataclass(frozen=True)
@@ -28,123 +23,132 @@ class Check:
     """Two checks are equal when they judge alike."""
 
     rule: Record = field(compare=False)
-    target: str
-    pattern: "Pattern[str]"
-    """What is forbidden; for `finish`, what is required."""
-    unless: "Pattern[str] | None"
-    branch: "Pattern[str] | None"
+    target: "Target"
+    branch: "Regex | None"
     paths: tuple[str, ...]
-    only: str
     action: str
     catches: tuple[str, ...] = field(compare=False)
     allows: tuple[str, ...] = field(compare=False)
 
-    @cached_property
-    def sees_line_ends(self) -> bool:
-        """Whether the pattern might match a line alone, and not with its neighbours around it."""
-        return bool(re.search(r"\(\?(?!:|[isxa]+\))|\(\*|\\[AZzGB]|[*+?}]\+", self.pattern.pattern))
+    def covers(self, path: str) -> bool:
+        return not self.paths or self.names(self.paths, path)
+
+    def names(self, patterns: tuple[str, ...], path: str) -> bool:
+        """Whether these globs of the check match a path from the root. All its globs are matched here."""
+        return globs.matches(patterns, path)
+
+    def holds_on(self, branch: str, budget: Budget) -> bool:
+        return not self.branch or search(self.branch, branch, budget) is not None
 
 
-class Rulebook:
-    """The checks of some records. One that is broken is skipped, and the others hold."""
+class Evidence(NamedTuple):
+    """What was found, as a phrase with blanks. Users' text fills them only once it is masked and cut."""
 
-    def __init__(self, records: Iterable[Record]) -> None:
-        self.checks: list[Check] = []
-        self.problems: list[Problem] = []
-        self.rules = [record for record in records if record.checks]
-        for record in self.rules:
-            for number, data in enumerate(record.checks, 1):
-                try:
-                    self.checks.append(compiled(record, data))
-                except ErrataError as error:
-                    self.problems.append(
-                        Problem(record.file, 1, f"check {number} of [{record.id}] is skipped: {error}")
-                    )
-
-    @cached_property
-    def by_real_path(self) -> dict[str, Record]:
-        return {os.path.realpath(rule.file): rule for rule in self.rules}
-
-    def of(self, targets: Collection[str]) -> list[Check]:
-        return [check for check in self.checks if check.target in targets]
-
-    def weakened_in(self, later: "Rulebook") -> list[Record]:
-        """The rules with a check that `later` lacks or has changed."""
-        kept = {(check.rule.id, replace(check, action="")): check.action for check in later.checks}
-        weakened = {}
-        for check in self.checks:
-            action = kept.get((check.rule.id, replace(check, action="")))
-            if action is None or ACTIONS.index(action) > ACTIONS.index(check.action):
-                weakened[check.rule.file] = check.rule
-        return list(weakened.values())
+    phrase: str
+    """`{path}` and `{quote}` stand for the subject's path and text."""
+    blanks: Mapping[str, str] = {}
 
 
-def compiled(rule: Record, data: CheckData) -> Check:
-    if rule.kind != "rule":
-        raise ErrataError("only rules have checks; move the file into rules/")
-    if unknown := [key for key in data if key not in KEYS]:
-        raise ErrataError(f"unknown key `{excerpt(unknown[0], 40)}`; the keys are {', '.join(KEYS)}")
-    target = _word(data, "target", TARGETS)
-    if not target:
-        raise ErrataError(f"it needs a `target`: {', '.join(TARGETS)}")
-    wanted, unwanted = ("require", "forbid") if target == "finish" else ("forbid", "require")
-    if unwanted in data or not (pattern := _pattern(data, wanted)):
-        raise ErrataError(f"a `{target}` check takes its pattern as `{wanted}`")
-    if "only" in data and target != "path":
-        raise ErrataError("`only` is for `path` checks; remove it")
-    return Check(
-        rule,
-        target,
-        pattern,
-        unless=_pattern(data, "unless"),
-        branch=_pattern(data, "branch"),
-        paths=_texts(data, "paths") or rule.paths,
-        only=_word(data, "only", ("new", "existing")),
-        action=_word(data, "action", ACTIONS) or "block",
-        catches=_texts(data, "catches"),
-        allows=_texts(data, "allows"),
-    )
+@dataclass(frozen=True)
+class Finding:
+    check: Check
+    subject: Subject
+    evidence: Evidence
+    at: int = 0
+    """Where in the subject's text the match begins."""
 
 
-def _word(data: Mapping[str, object], key: str, choices: tuple[str, ...]) -> str:
-    word = str(data.get(key, "")).strip().lower()
-    if word and word not in choices:
-        raise ErrataError(f"`{key}` is one of {', '.join(choices)}, not `{excerpt(word, 40)}`")
-    return word
+class Target(ABC):
+    """What a check looks at. Each is a frozen dataclass of its own keys, in a module of `targets/`."""
 
+    name: ClassVar[str]
+    keys: ClassVar[tuple[str, ...]]
+    """Those that it takes, besides the ones that all checks have."""
+    unit: ClassVar[str] = ""
+    """What it finds in a repository's files, if it looks at files: a line, a path."""
 
-def _texts(data: Mapping[str, object], key: str) -> tuple[str, ...]:
-    value = data.get(key, ())
-    items = value if isinstance(value, tuple | list) else (value,)
-    if not all(isinstance(item, str) for item in items):
-        raise ErrataError(f"`{key}` takes a string or a list of strings")
-    return tuple(items)
+    @classmethod
+    @abstractmethod
+    def read(cls, keys: Keys) -> Self:
+        """Raises ErrataError if the keys make no check."""
 
+    @abstractmethod
+    def looks_at(self, action: Action) -> bool:
+        """Whether the action has the part that this target judges."""
 
-def _pattern(data: Mapping[str, object], key: str) -> "Pattern[str] | None":
-    if not (source := data.get(key)):
+    def prepare(self, check: Check, action: Action) -> None:  # noqa: B027
+        """Work that checks share, and that is charged to none of them."""
+
+    @abstractmethod
+    def findings(self, check: Check, action: Action, budget: Budget) -> Iterator[Finding]:
+        """Raises OverBudget when it takes too long. The judge sees to `branch`."""
+
+    @abstractmethod
+    def example(self, text: str, budget: Budget) -> Action:
+        """The action that one of `catches` or `allows` stands for."""
+
+    def missing_examples(self, check: Check) -> str:
+        """What a check that a tool saves still needs."""
+        if check.catches and check.allows:
+            return ""
+        return "both `catches`, a breach, and `allows`, an innocent look-alike"
+
+    def why_not_caught(self, check: Check, example: str, budget: Budget) -> str:
+        """Empty if the example is caught."""
+        return "" if self.find_in(check, example, budget) else self.why_missed(check, example, budget)
+
+    def why_not_allowed(self, check: Check, example: str, budget: Budget) -> str:
+        """Empty if the example is allowed."""
+        finding = self.find_in(check, example, budget)
+        return f"`forbid` matches `{excerpt(finding.subject.text, 120)}`; narrow it" if finding else ""
+
+    def why_missed(self, check: Check, example: str, budget: Budget) -> str:
+        return "`forbid` does not match it"
+
+    def find_in(self, check: Check, example: str, budget: Budget) -> Finding | None:
+        # An example is in no file.
+        anywhere = replace(check, paths=())
+        return next(self.findings(anywhere, self.example(example, budget), budget), None)
+
+    def as_change(self, path: str, read: Callable[[], str]) -> Change:
+        """With a `unit`: the change in which it would find all that a file holds today."""
+        return Change(path, None, read())
+
+    def fine_example(self, check: Check) -> str:
+        """What a blocked agent is shown."""
+        return check.allows[0] if check.allows else ""
+
+    @property
+    def required(self) -> Matcher | None:
+        """The command whose runs a conversation has to keep track of."""
         return None
-    if not isinstance(source, str):
-        raise ErrataError(f"`{key}` takes one pattern; join several with |")
-    try:
-        return _regex(source)
-    except Exception as error:
-        raise ErrataError(
-            f"`{key}` is not a valid pattern ({excerpt(str(error), 100)}); correct it"
-        ) from None
 
 
-@lru_cache(maxsize=4096)
-def _regex(source: str) -> "Pattern[str]":
-    # Imported late: many projects have no check.
-    import regex
+@dataclass(frozen=True)
+class Forbidding(Target):
+    """A target that is broken by `forbid` matching one of its subjects."""
 
-    if len(source) > MAX_PATTERN:
-        raise ValueError(f"longer than {MAX_PATTERN:,} characters")
-    if "\b" in source:
-        raise ValueError(r"it holds a backspace, where \b was meant: in JSON, write \\b")
-    repeats = [(before, max(int(count), 1)) for before, count in re.findall(r"(\S?)\s*\{\s*(\d+)", source)]
-    nested = math.prod(count for before, count in repeats if before in ")}")
-    if nested * max((count for before, count in repeats if before not in ")}"), default=1) > _MAX_UNROLLED:
-        raise ValueError("its repeat counts are too large")
-    return regex.compile(source, regex.MULTILINE)
+    keys: ClassVar[tuple[str, ...]] = ("forbid", "unless")
+    phrase: ClassVar[str]
+    """For its evidence."""
+
+    forbid: Matcher
+
+    @classmethod
+    def read(cls, keys: Keys) -> Self:
+        return cls(keys.matcher("forbid"))
+
+    @abstractmethod
+    def subjects(self, check: Check, action: Action) -> Iterable[Subject]: ...
+
+    def findings(self, check: Check, action: Action, budget: Budget) -> Iterator[Finding]:
+        for subject in self.subjects(check, action):
+            at = self.forbid.find(subject, budget)
+            if at is not None:
+                yield Finding(check, subject, Evidence(self.phrase), at)
+
+    def why_not_caught(self, check: Check, example: str, budget: Budget) -> str:
+        reason = super().why_not_caught(check, example, budget)
+        if reason and replace(self, forbid=Matcher(self.forbid.pattern)).find_in(check, example, budget):
+            return "`unless` excuses it"
+        return reason

@@ -1,11 +1,13 @@
 """The prose of a reply, without its code."""
 
 import re
+from functools import lru_cache
 
 _MOST = 200_000
 _INLINE_CODE = re.compile(r"(?s)(?<!`)(`{1,5})(?!`)(?:(?!\n\n).){1,2000}?(?<!`)\1(?!`)")
 
 
+@lru_cache(maxsize=1)
 def prose(reply: str) -> str:
     from markdown_it import MarkdownIt
 

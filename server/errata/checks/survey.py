@@ -1,13 +1,14 @@
 """What a check matches in the repository today, which shows at once if it is too wide."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 from errata.budget import Budget, OverBudget
-from errata.checks.changes import blocks, lines_of, text_at
+from errata.checks.action import Action, Subject
+from errata.checks.changes import text_at
 from errata.checks.check import Check
-from errata.checks.judge import Subject, covers, matches, suspects
 from errata.store.project import Project
 
 _SECONDS = 2.0
@@ -21,25 +22,21 @@ class Survey:
 
 def survey(check: Check, project: Project) -> Survey | None:
     """None for a check of something other than files."""
-    root, budget = project.root, Budget(_SECONDS)
-    if check.target not in ("edit", "removed", "path") or not root or (files := project.files()) is None:
+    root, target = project.root, check.target
+    if not target.unit or not root or (files := project.files()) is None:
         return None
-
-    def subjects() -> Iterator[Subject]:
+    hits: list[Subject] = []
+    budget = Budget(_SECONDS)
+    try:
         for path in files:
             budget.spend()
-            if not covers(check, path) or project.is_record(str(root / path)):
-                continue
-            if check.target == "path":
-                yield Subject(path, path)
-            elif not os.path.islink(root / path):
-                lines = list(enumerate(lines_of(text_at(root / path)), 1))
-                yield from suspects(check, path, blocks(lines))
-
-    hits: list[Subject] = []
-    try:
-        for finding in matches(replace(check, branch=None), subjects(), "", budget):
-            hits.append(finding.subject)
+            if check.covers(path) and not project.is_record(str(root / path)):
+                action = Action(changes=[target.as_change(path, partial(_text, root / path))])
+                hits += (finding.subject for finding in target.findings(check, action, budget))
     except OverBudget:
         return Survey(hits, is_complete=False)
     return Survey(hits, is_complete=True)
+
+
+def _text(file: Path) -> str:
+    return "" if os.path.islink(file) else text_at(file) or ""

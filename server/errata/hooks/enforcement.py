@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from errata.checks import calls
-from errata.checks.check import Check
-from errata.checks.judge import Action, Finding, judge
-from errata.checks.prose import prose
+from errata.checks.check import Finding
+from errata.checks.action import Action
+from errata.checks.judge import judge
 from errata.errors import ErrataError
 from errata.hooks import guard
 from errata.hooks.hook import Hook
@@ -83,17 +83,15 @@ class Enforcement:
         self._record(blocking, lesser)
 
     def after_tool(self, *, succeeded: bool) -> None:
-        checks = self._hook.snapshot.rulebook.of({"finish"})
+        checks = [check for check in self._hook.snapshot.rulebook.checks if check.target.required]
         if checks and (succeeded or self._event.tool_name in calls.SHELL_TOOLS):
             # A command in the background has only been started.
             finished = succeeded and not self._event.tool_input.get("run_in_background")
             self._obligations.account_for(self._hook.call, checks, self._hook.project, succeeded=finished)
 
     def at_stop(self) -> None:
-        rulebook, branch = self._hook.snapshot.rulebook, self._hook.project.branch()
-        reply = prose(self._event.last_assistant_message) if rulebook.of({"reply"}) else ""
-        due = self._obligations.in_force(rulebook.of({"finish"}))
-        findings = self._judge(Action(branch, reply=reply), due, list(self._obligations.debts(due, branch)))
+        branch, reply = self._hook.project.branch(), self._event.last_assistant_message
+        findings = self._judge(Action(branch, reply=reply, ends_turn=True, debts=self._obligations.debts))
         blocking = _with_action(findings, "block")
         if blocking and self._obligations.may_send_back(continuing=self._event.stop_hook_active):
             self._reply.send_back = verdicts.sent_back(findings)
@@ -113,15 +111,13 @@ class Enforcement:
         else:
             reply.permission, reply.reason = "deny", verdicts.cannot_ask(question, client.allow_command)
 
-    def _judge(
-        self, action: Action, due: Sequence[Check] = (), debts: Sequence[Finding] = ()
-    ) -> list[Finding]:
-        checks = self._obligations.in_force(self._hook.snapshot.rulebook.of(action.targets))
+    def _judge(self, action: Action) -> list[Finding]:
+        checks = self._obligations.in_force(self._hook.snapshot.rulebook.checks)
         verdict = judge(checks, action, _JUDGING)
         for check in verdict.timed_out[:3]:
             self._reply.tell_once(verdicts.timed_out(check))
-        findings = [*verdict.findings, *debts]
-        for rule, complied in self._obligations.attempted([*checks, *due], findings):
+        findings = verdict.findings
+        for rule, complied in self._obligations.attempted(verdict.judged, findings):
             self._reply.note("complied" if complied else "persisted", [rule])
         return findings
 

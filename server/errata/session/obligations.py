@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from errata.budget import Budget, OverBudget
 from errata.checks.calls import Call
-from errata.checks.check import Check
-from errata.checks.judge import Finding, Subject, covers, is_on_branch, matches
+from errata.checks.check import Check, Finding
+from errata.checks.action import Subject
 from errata.records.record import Record
 from errata.session.conversation import Conversation
 from errata.session.state import State
@@ -59,9 +59,9 @@ class Obligations:
     ) -> Iterator[tuple[Record, bool]]:
         """For each rule that the last attempt broke and this one could have: whether this one complied."""
         broken = self._conversation.own(Attempts).broken
-        now = {_name(finding.check.rule): finding.check.target for finding in findings}
+        now = {_name(finding.check.rule): finding.check.target.name for finding in findings}
         for check in judged:
-            if broken.get(_name(check.rule)) == check.target:
+            if broken.get(_name(check.rule)) == check.target.name:
                 del broken[_name(check.rule)]
                 yield check.rule, _name(check.rule) not in now
         broken |= now
@@ -72,25 +72,23 @@ class Obligations:
             (command.text, [file for file, _, _ in call.written_by(command)]) for command in call.commands
         ]
         for check in checks:
+            if not (required := check.target.required):
+                continue
             owed = self._standing.owed.get(_debt(check))
             for text, files in steps or [("", list(call.writes))]:
                 paths = (project.relative(file) for file in files if not project.is_record(file))
-                owed = next((path for path in paths if path and covers(check, path)), owed)
+                owed = next((path for path in paths if path and check.covers(path)), owed)
                 with contextlib.suppress(OverBudget):
-                    ran = matches(replace(check, branch=None), [Subject(text)], "", Budget(_SECONDS))
-                    owed = None if text and succeeded and any(ran) else owed
+                    ran = required.find(Subject(text), Budget(_SECONDS)) is not None
+                    owed = None if text and succeeded and ran else owed
             if owed:
                 self._standing.owed[_debt(check)] = owed
             else:
                 self._standing.owed.pop(_debt(check), None)
 
-    def debts(self, checks: Iterable[Check], branch: str) -> Iterator[Finding]:
-        for check in checks:
-            with contextlib.suppress(OverBudget):
-                if (path := self._standing.owed.get(_debt(check))) and is_on_branch(
-                    check, branch, Budget(_SECONDS)
-                ):
-                    yield Finding(check, Subject(path, path))
+    @property
+    def debts(self) -> dict[str, str]:
+        return self._standing.owed
 
     def write_off(self, findings: Iterable[Finding]) -> None:
         """A debt that the agent would not pay must not come up again at the end of every turn."""
@@ -109,4 +107,5 @@ def _name(rule: Record) -> str:
 
 
 def _debt(check: Check) -> str:
-    return f"{_name(check.rule)}:{check.pattern.pattern}"
+    required = check.target.required
+    return f"{_name(check.rule)}:{required and required.pattern.pattern}"

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from errata.checks.check import Check
-from errata.checks.judge import Finding
+from errata.checks.check import Check, Finding
 from errata.checks.survey import Survey
 from errata.records.display import excerpt, label, one_line
 from errata.records.masking import mask
@@ -72,28 +71,19 @@ def timed_out(check: Check) -> str:
 
 
 def surveyed(number: int, check: Check, survey: Survey) -> list[str]:
-    count, unit = len(survey.hits), "path" if check.target == "path" else "line"
+    count, unit = len(survey.hits), check.target.unit
     amount = f"{'' if survey.is_complete else 'at least '}{count:,} {unit}{'' if count == 1 else 's'}"
     lines = [f"Check {number} matches {amount} of the repository today{':' if count else '.'}"]
     for hit in survey.hits[:: max(count // _SAMPLES, 1)][:_SAMPLES]:
-        lines.append(f"  {one_line(hit.path)}" + (f":{hit.line}: {_quoted(hit.text)}" if hit.line else ""))
+        lines.append(f"  {one_line(hit.path)}" + (f":{hit.line}: {_quoted(hit.text)}" if hit.text != hit.path else ""))
     return lines + ["If any of these is innocent, narrow the check with revise."] * bool(count)
 
 
 def evidence(finding: Finding) -> str:
-    check, subject = finding.check, finding.subject
-    path = excerpt(subject.path, 200)
-    match check.target:
-        case "finish":
-            wanted = f"`{excerpt(check.allows[0], 120)}`" if check.allows else "the required command"
-            pattern = one_line(check.pattern.pattern, 120)
-            return f"{path} was changed, and {wanted} (`{pattern}`) has not succeeded since"
-        case "path":
-            return f"writes {path}"
-        case "edit" | "removed":
-            verb = "adds to" if check.target == "edit" else "removes from"
-            return f"{verb} {path}: {_quoted(subject.text, finding.at)}"
-    return f"{'says' if check.target == 'reply' else 'runs'} {_quoted(subject.text, finding.at)}"
+    phrase, blanks = finding.evidence
+    filled = {name: excerpt(text, 130) for name, text in blanks.items()}
+    subject = finding.subject
+    return phrase.format(path=excerpt(subject.path, 200), quote=_quoted(subject.text, finding.at), **filled)
 
 
 def one_for_each_rule(findings: Sequence[Finding]) -> list[Finding]:
@@ -107,7 +97,7 @@ def _breaches(findings: Sequence[Finding]) -> list[str]:
     lines, each = [], one_for_each_rule(findings)
     for finding in each[:_MOST_RULES]:
         rule, check = finding.check.rule, finding.check
-        example = rule.good_example or (check.allows[0] if check.allows and check.target != "finish" else "")
+        example = rule.good_example or check.target.fine_example(check)
         parts = {
             "Found": evidence(finding),
             "Why": rule.why or rule.text or rule.notes,

@@ -1,0 +1,76 @@
+"""From the keys in records' headers to checks that can be judged."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from errata.checks.check import ACTIONS, Check, Target
+from errata.checks.keys import Keys
+from errata.checks.targets import TARGETS
+from errata.errors import ErrataError
+from errata.records.display import excerpt
+from errata.records.record import CheckData, Problem, Record
+
+_COMMON_KEYS = ("target", "paths", "branch", "action", "catches", "allows")
+
+
+class Rulebook:
+    """The checks of some records. One that is broken is skipped, and the others hold."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self.checks: list[Check] = []
+        self.problems: list[Problem] = []
+        self.rules = [record for record in records if record.checks]
+        for record in self.rules:
+            for number, data in enumerate(record.checks, 1):
+                try:
+                    self.checks.append(compiled(record, data))
+                except ErrataError as error:
+                    self.problems.append(
+                        Problem(record.file, 1, f"check {number} of [{record.id}] is skipped: {error}")
+                    )
+
+    @cached_property
+    def by_real_path(self) -> dict[str, Record]:
+        return {os.path.realpath(rule.file): rule for rule in self.rules}
+
+    def weakened_in(self, later: "Rulebook") -> list[Record]:
+        """The rules with a check that `later` lacks or has changed."""
+        kept = {(check.rule.id, replace(check, action="")): check.action for check in later.checks}
+        weakened = {}
+        for check in self.checks:
+            action = kept.get((check.rule.id, replace(check, action="")))
+            if action is None or ACTIONS.index(action) > ACTIONS.index(check.action):
+                weakened[check.rule.file] = check.rule
+        return list(weakened.values())
+
+
+def compiled(rule: Record, data: CheckData) -> Check:
+    if rule.kind != "rule":
+        raise ErrataError("only rules have checks; move the file into rules/")
+    keys = Keys(data)
+    name = keys.word("target", tuple(TARGETS))
+    if not name:
+        raise ErrataError(f"it needs a `target`: {', '.join(TARGETS)}")
+    for key in data:
+        _require_known(key, TARGETS[name])
+    return Check(
+        rule,
+        TARGETS[name].read(keys),
+        branch=keys.pattern("branch"),
+        paths=keys.texts("paths") or rule.paths,
+        action=keys.word("action", ACTIONS) or "block",
+        catches=keys.texts("catches"),
+        allows=keys.texts("allows"),
+    )
+
+
+def _require_known(key: str, target: type[Target]) -> None:
+    if key in _COMMON_KEYS or key in target.keys:
+        return
+    own = ", ".join(f"`{each}`" for each in target.keys)
+    if takers := [f"`{name}`" for name, other in TARGETS.items() if key in other.keys]:
+        raise ErrataError(f"`{key}` is for {', '.join(takers)} checks; a `{target.name}` check takes {own}")
+    known = ", ".join((*target.keys, *_COMMON_KEYS))
+    raise ErrataError(f"unknown key `{excerpt(key, 40)}`; the keys are {known}")

@@ -1,0 +1,17 @@
+"""What a check can look at. A new target is one module here, and its line below."""
+
+from collections.abc import Mapping
+
+from errata.checks.check import Target
+from errata.checks.targets import command, edit, finish, path, removed, reply, script
+
+_ALL: tuple[type[Target], ...] = (
+    command.CommandTarget,
+    script.ScriptTarget,
+    edit.EditTarget,
+    removed.RemovedTarget,
+    path.PathTarget,
+    reply.ReplyTarget,
+    finish.FinishTarget,
+)
+TARGETS: Mapping[str, type[Target]] = {target.name: target for target in _ALL}
