@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from errata.checks.check import Rulebook
+from errata.checks.rulebook import Rulebook
 from errata.records.record import Problem
 from errata.store.catalog import Catalog
 

@@ -3,8 +3,8 @@
 import pytest
 
 from errata.checks import calls
-from errata.checks.check import Rulebook
 from errata.checks.judge import judge
+from errata.checks.rulebook import Rulebook
 from errata.records.record import Record
 from tests.checks.test_sets import rows
 from tests.conftest import git, write

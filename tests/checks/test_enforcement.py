@@ -247,7 +247,7 @@ def test_a_debt_that_was_refused_twice_does_not_come_up_in_the_next_turn(rule, a
         ({"target": "command", "forbid": "((a{900}){900}){900}"}, "repeat counts are too large"),
         ({"target": "command", "forbid": "^a", "unles": "b"}, "unknown key `unles`"),
         ({"target": "shell", "forbid": "^a"}, "`target` is one of"),
-        ({"target": "finish", "forbid": "^a"}, "as `require`"),
+        ({"target": "finish", "forbid": "^a"}, "takes `require`"),
         ({"target": "script", "forbid": "(a|aa)+$"}, "took too long"),
     ],
 )

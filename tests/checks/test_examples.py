@@ -22,7 +22,7 @@ GOOD = {"target": "command", "forbid": r"^npm i\b", "catches": "npm i x", "allow
         ({"forbid": "["}, "not a valid pattern"),
         ({"pattern": "x"}, "A check takes no `pattern`"),
         ({"target": "bash"}, "Send `target` as one of command"),
-        ({"only": "new"}, "`only` is for `path` checks"),
+        ({"only": "new"}, "`only` is for `path` checks;"),
         ({"target": "path", "forbid": "x", "catches": "a/x", "paths": "b/"}, "outside `paths`"),
         ({"target": "edit", "forbid": r"a\nb", "catches": "a\nb"}, "does not match any one line"),
         ({"target": "reply", "forbid": "!", "catches": "`!`"}, "does not match it"),

@@ -1,7 +1,8 @@
 import pytest
 
+from errata.checks.action import Action
 from errata.checks.changes import Change
-from errata.checks.judge import Action, judge
+from errata.checks.judge import judge
 from tests.conftest import write
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from errata.checks import changes, check
+from errata.checks import changes, patterns
 from errata.records import document, globs
 from errata.search import texts
 from errata.shell import parser
@@ -142,7 +142,7 @@ def test_a_record_just_below_the_limits_is_saved_and_comes_back(agent, memory):
         ("Folder depth", f"{listing.MAX_DEPTH}"),
         ("A glob", f"{globs.MAX_LENGTH:,} characters, {globs.MAX_WILDCARDS} wildcards, {globs.MAX_CHOICES}"),
         ("A prompt or query", f"{texts.MAX_QUERY:,} characters"),
-        ("A check's pattern", f"{check.MAX_PATTERN:,} characters"),
+        ("A check's pattern", f"{patterns.MAX_PATTERN:,} characters"),
         ("A shell call", f"{parser.MAX_NESTING} shells"),
         ("A file being judged", f"{changes.MAX_TEXT >> 20} MB"),
     ],

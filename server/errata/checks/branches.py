@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
-from errata.checks.judge import Subject
+from errata.checks.action import Subject
 from errata.errors import ErrataError
 from errata.shell import wrappers
 from errata.shell.parser import Command

@@ -11,8 +11,8 @@ from typing import Any
 
 from errata.budget import Budget, OverBudget
 from errata.checks import branches, patches
-from errata.checks.changes import MAX_TEXT, Change, text_at
 from errata.checks.action import Action
+from errata.checks.changes import MAX_TEXT, Change, text_at
 from errata.shell import parser, wrappers, writers
 from errata.shell.parser import Command
 from errata.shell.state import entered

@@ -9,9 +9,11 @@ from typing import Annotated
 import typer
 
 from errata.checks import calls, diffs, examples
+from errata.checks.action import Action
 from errata.checks.changes import Change
-from errata.checks.check import Rulebook
-from errata.checks.judge import Action, Finding, judge
+from errata.checks.check import Finding
+from errata.checks.judge import judge
+from errata.checks.rulebook import Rulebook
 from errata.cli.terminal import FINDING, Json, note, opened, print_json
 from errata.errors import ErrataError
 from errata.memory import Memory
@@ -157,7 +159,7 @@ def _row(finding: Finding) -> Row:
     check, subject = finding.check, finding.subject
     place = (subject.path, subject.line) if subject.path else ("command", 1)
     return Row(
-        *place, check.rule.id, check.rule.title, check.action, check.target, verdicts.evidence(finding)
+        *place, check.rule.id, check.rule.title, check.action, check.target.name, verdicts.evidence(finding)
     )
 
 

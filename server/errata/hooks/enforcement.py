@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from errata.checks import calls
-from errata.checks.check import Finding
 from errata.checks.action import Action
+from errata.checks.check import Finding
 from errata.checks.judge import judge
 from errata.errors import ErrataError
 from errata.hooks import guard

@@ -2,12 +2,12 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from errata.budget import Budget, OverBudget
+from errata.checks.action import Subject
 from errata.checks.calls import Call
 from errata.checks.check import Check, Finding
-from errata.checks.action import Subject
 from errata.records.record import Record
 from errata.session.conversation import Conversation
 from errata.session.state import State

@@ -2,20 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 from errata import telemetry
-from errata.checks.check import ACTIONS, TARGETS, Rulebook
-from errata.checks.survey import survey
 from errata.errors import ErrataError
 from errata.memory import Memory, Saved
 from errata.records.display import line, one_line
 from errata.records.record import DECISIONS, LESSON_CATEGORIES, Kind, Record
 from errata.records.validation import validated
 from errata.report import relapses
-from errata.tools.arguments import About, Objects, SavedAnswer, Signature, Texts, one_of, tool_deadline
-from errata.wording import verdicts
+from errata.tools.arguments import About, SavedAnswer, Texts, one_of, tool_deadline
+from errata.tools.checking import Checks, surveys
 from errata.wording.phrases import saved_lines
 
 When = Annotated[Texts, "2-3 short future requests to which it applies, as the user would word them"]
@@ -24,30 +21,6 @@ Commands = Annotated[Texts, "For a step not to skip: commands at which it is too
 Review = Annotated[bool, "If no check can see a breach in your work: you review it before you finish"]
 ProjectName = Annotated[str, "Only used outside a repository"]
 
-
-@dataclass(frozen=True)
-class _Check:
-    target: Annotated[
-        str,
-        one_of(
-            *TARGETS,
-            description="command: each simple command; script: the whole call; edit, removed: each line",
-        ),
-    ]
-    forbid: Annotated[str, "Python regex"] = ""
-    require: Annotated[str, "For finish: a command that must succeed after paths change"] = ""
-    unless: Annotated[str, "Regex that excuses a match"] = ""
-    paths: Texts = ()
-    only: Annotated[str, one_of("new", "existing")] = ""
-    branch: str = ""
-    action: Annotated[str, one_of(*ACTIONS)] = ""
-    catches: Annotated[Texts, "Breaches; required except for finish"] = ()
-    allows: Annotated[Texts, "Innocent look-alikes; required"] = ()
-
-
-Checks = Annotated[
-    Objects, About("Block a breach, if a regex can see it", items=Signature(_Check, "A check"))
-]
 
 # Where a tool's argument is not called as the record's field is.
 FIELDS: Mapping[str, str] = {
@@ -136,15 +109,7 @@ def add_rule(
     ):
         names = " and ".join(f"`{name}`" for name in new).replace("paths", "file_paths")
         lines.append(f'Its {names} did not change: for that, call revise(id="{_id(saved.record)}", changes).')
-    return SavedAnswer(saved, lines + ([] if saved.repeat else surveys(memory, saved.record)))
-
-
-def surveys(memory: Memory, rule: Record) -> list[str]:
-    lines = ["Its checks pass their examples, and hold from now on."] if rule.checks else []
-    for number, check in enumerate(Rulebook([rule]).checks, 1):
-        if found := survey(check, memory.project):
-            lines += verdicts.surveyed(number, check, found)
-    return lines
+    return SavedAnswer(saved, lines + ([] if saved.repeat else surveys(memory.project, saved.record)))
 
 
 def log(

@@ -12,7 +12,7 @@ from errata.records.record import PRESCRIPTIONS, STATUSES, Kind, Record
 from errata.records.validation import changeable_fields
 from errata.report import pruning
 from errata.store.catalog import NoSuchRecord
-from errata.tools import saving
+from errata.tools import checking, saving
 from errata.tools.arguments import About, Object, Parameter, SavedAnswer, Texts, Tool, accept, one_of
 from errata.tools.browsing import section
 from errata.wording import phrases
@@ -107,7 +107,7 @@ def revise(
         # Without the day, whatever was logged before it would count as a relapse.
         values["resolved"] = dt.date.today()
     saved = memory.revise(record.file, **values)
-    surveys = saving.surveys(memory, saved.record) if values.get("checks") else []
+    surveys = checking.surveys(memory.project, saved.record) if values.get("checks") else []
     return SavedAnswer(saved, phrases.saved_lines(memory.project, saved) + surveys)
 
 

@@ -75,7 +75,9 @@ def surveyed(number: int, check: Check, survey: Survey) -> list[str]:
     amount = f"{'' if survey.is_complete else 'at least '}{count:,} {unit}{'' if count == 1 else 's'}"
     lines = [f"Check {number} matches {amount} of the repository today{':' if count else '.'}"]
     for hit in survey.hits[:: max(count // _SAMPLES, 1)][:_SAMPLES]:
-        lines.append(f"  {one_line(hit.path)}" + (f":{hit.line}: {_quoted(hit.text)}" if hit.text != hit.path else ""))
+        lines.append(
+            f"  {one_line(hit.path)}" + (f":{hit.line}: {_quoted(hit.text)}" if hit.text != hit.path else "")
+        )
     return lines + ["If any of these is innocent, narrow the check with revise."] * bool(count)
 
 

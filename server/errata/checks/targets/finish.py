@@ -35,7 +35,9 @@ class FinishTarget(Target):
         if path := action.debts.get(f"{check.rule.scope}:{check.rule.id}:{pattern}"):
             wanted = f"`{check.allows[0]}`" if check.allows else "the required command"
             phrase = "{path} was changed, and {wanted} (`{pattern}`) has not succeeded since"
-            yield Finding(check, Subject(path, path), Evidence(phrase, {"wanted": wanted, "pattern": pattern}))
+            yield Finding(
+                check, Subject(path, path), Evidence(phrase, {"wanted": wanted, "pattern": pattern})
+            )
 
     def example(self, text: str, budget: Budget) -> Action:
         return calls.imagined(text, budget)
@@ -47,7 +49,9 @@ class FinishTarget(Target):
         return "`require` matches it; narrow it" if self._is_satisfied_by(example, budget) else ""
 
     def why_not_allowed(self, check: Check, example: str, budget: Budget) -> str:
-        return "" if self._is_satisfied_by(example, budget) else "`require` matches none of its simple commands"
+        return (
+            "" if self._is_satisfied_by(example, budget) else "`require` matches none of its simple commands"
+        )
 
     def fine_example(self, check: Check) -> str:
         return ""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from errata.checks.check import compiled
+from errata.checks.rulebook import compiled
 from errata.errors import ErrataError
 from errata.exchange.places import Origin
 from errata.exchange.source import Item, Page, Source, titled
