@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from errata.budget import Budget
 from errata.checks.action import Action, Subject
@@ -152,3 +152,10 @@ class Forbidding(Target):
         if reason and replace(self, forbid=Matcher(self.forbid.pattern)).find_in(check, example, budget):
             return "`unless` excuses it"
         return reason
+
+
+def __getattr__(name: str) -> Any:
+    """Until drafting.py takes `Rulebook` from its new home."""
+    if name != "Rulebook":
+        raise AttributeError(name)
+    return __import__("errata.checks.rulebook", fromlist=[name]).Rulebook
