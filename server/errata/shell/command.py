@@ -3,6 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _BEFORE_A_FALSE_FLAG = re.compile(r"\s(?=-)|^(?=-[^=\s]*\s)")
@@ -29,6 +33,8 @@ class Command:
     """The files that get its errors."""
     variables: Mapping[str, str] = field(default_factory=dict)
     """Those that the call has set so far."""
+    nodes: tuple["Node", ...] = field(default=(), compare=False, repr=False)
+    """Where it stands in the call's script, and then in each that is given to `sh -c` on the way to it."""
 
     @property
     def text(self) -> str:

@@ -55,6 +55,7 @@ class _Script:
 
     budget: Budget
     depth: int
+    callers: tuple["Node", ...] = ()
     heredocs: list[Heredoc] = field(default_factory=list)
     printed: dict[int, str | None] = field(default_factory=dict)
 
@@ -83,8 +84,8 @@ class _Script:
         elif node.type == "for_statement" and (variable := node.child_by_field_name("variable")):
             step.place.assign(_source(variable), None)
 
-    def _nested(self) -> "_Script":
-        return _Script(self.budget, self.depth + 1)
+    def _nested(self, callers: tuple["Node", ...] = ()) -> "_Script":
+        return _Script(self.budget, self.depth + 1, callers)
 
     def _below(self, step: _Step) -> Iterator[_Step]:
         node, children = step.node, step.node.named_children
@@ -118,7 +119,10 @@ class _Script:
         )
         command = self._redirected(command, redirects)
         command = replace(
-            command, words=tuple(wrappers.unwrapped(command.words)), variables=step.place.variables
+            command,
+            words=tuple(wrappers.unwrapped(command.words)),
+            variables=step.place.variables,
+            nodes=(*self.callers, node),
         )
         self.printed[max(part.end_byte for part in (node, *redirects))] = command.printed
         step.place.follow(command.words)
@@ -140,7 +144,7 @@ class _Script:
         if wrappers.runs_its_input(command.words):
             script = command.stdin
         if script:
-            yield from self._nested().commands(script, command.folder)
+            yield from self._nested(command.nodes).commands(script, command.folder)
         if self.depth < MAX_NESTING:
             for words in wrappers.run_by_find(command.words):
                 yield from self._nested()._expanded(Command(tuple(wrappers.unwrapped(words)), command.folder))
