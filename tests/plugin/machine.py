@@ -19,6 +19,8 @@ _CACHE = user_cache_path("errata-tests")
 _NPM_PACKAGES = {
     "claude": ("@anthropic-ai/claude-code", "2.1.358"),
     "codex": ("@openai/codex", "0.177.3"),
+    "copilot": ("@github/copilot", "1.0.102"),
+    "gemini": ("@google/gemini-cli", "0.72.0"),
     "mcpb": ("@anthropic-ai/mcpb", "2.1.2"),
     "mcp-inspector-cli": ("@modelcontextprotocol/inspector-cli", "1.0.5"),
 }

@@ -1,9 +1,10 @@
 """What Errata needs to know about a program that runs an agent."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from errata.clients.event import Event
+from errata.clients.event import Event, Outcome
 from errata.clients.reply import Reply
 from errata.clients.transcripts import Transcript
 from errata.wording import unasked
@@ -21,11 +22,22 @@ class Client:
     has_slash_commands = False
     delegates_by_prompt = False
     """Whether a subagent's task arrives as a prompt, and so must not pass for the user's words."""
+    instruction_files: tuple[str, ...] = ()
+    """Globs of the files that it loads by itself; `A or B` is the first that exists."""
     transcripts: type[Transcript] | None = None
     """How its past conversations are found and read, if they can be."""
 
     def parse(self, raw: Mapping[str, Any]) -> Event:
-        return Event.parse(raw)
+        event = Event.parse(raw)
+        if event.hook_event_name == "PostToolUseFailure":
+            return replace(event, outcome=Outcome(event.error, succeeded=False))
+        if event.hook_event_name == "PostToolUse":
+            return replace(event, outcome=self.outcome(event))
+        return event
+
+    def outcome(self, event: Event) -> Outcome:
+        """Of a call that the client reports as done."""
+        return Outcome(event.tool_response)
 
     def render(self, event: Event, reply: Reply) -> dict[str, Any]:
         specific: dict[str, Any] = {}

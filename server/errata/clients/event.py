@@ -1,4 +1,16 @@
-"""A hook event, whether its fields arrive as JSON values or, as through `mcp_tool` hooks, as text."""
+"""A hook event in Errata's terms, into which each client translates its own.
+
+The names of events, of tools and of their arguments are those that most clients have in common:
+
+| Tool | Arguments |
+|---|---|
+| `Bash`, `PowerShell` | `command` |
+| `Write` | `file_path`, `content` |
+| `Edit` | `file_path`, `old_string`, `new_string`, `replace_all` |
+| `apply_patch` | `command`, which holds the patch |
+| `Read` | `file_path` |
+| `mcp__SERVER__TOOL`, and any other | Its own |
+"""
 
 import json
 import re
@@ -10,29 +22,48 @@ _OWN_TOOL = re.compile(r"mcp__(?:plugin_errata_)?errata__(\w+)")
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """What came of a tool call, as far as the client tells."""
+
+    output: str = ""
+    succeeded: bool | None = None
+    """None if the client does not say, or the command is still running."""
+    is_background: bool = False
+    output_file: str = ""
+    """Where the whole is, if the client has cut `output` short."""
+
+
+@dataclass(frozen=True)
 class Event:
     hook_event_name: str = ""
     session_id: str = ""
     agent_id: str = ""
+    prompt_id: str = ""
+    transcript_path: str = ""
     cwd: str = ""
     source: str = ""
     prompt: str = ""
     tool_name: str = ""
+    tool_use_id: str = ""
     tool_input: dict[str, Any] = field(default_factory=dict)
     tool_response: str = ""
+    """As the client sent it. Handlers read `outcome`."""
     tool_calls: list[Any] = field(default_factory=list)
     error: str = ""
     is_interrupt: bool = False
     last_assistant_message: str = ""
     stop_hook_active: bool = False
+    session_crons: list[Any] = field(default_factory=list)
     client: str = ""
     """Set by the hooks that we write for a client other than Claude Code."""
+    outcome: Outcome = Outcome()
+    """Worked out by the client's module, after a tool call."""
 
     @classmethod
     def parse(cls, raw: Mapping[str, Any]) -> "Event":
-        """A field of the wrong shape counts as missing."""
+        """Each field may be a JSON value or, as through an `mcp_tool` hook, its text."""
         blank = cls()
-        return cls(**{f.name: _shaped(raw.get(f.name), getattr(blank, f.name)) for f in fields(cls)})
+        return cls(**{name: shaped(raw.get(name), getattr(blank, name)) for name in SENT_FIELDS})
 
     @property
     def own_tool(self) -> str:
@@ -54,7 +85,11 @@ class Event:
         return value if isinstance(value, str) else ""
 
 
-def _shaped(value: Any, empty: Any) -> Any:
+SENT_FIELDS = tuple(each.name for each in fields(Event) if each.name != "outcome")
+
+
+def shaped(value: Any, empty: Any) -> Any:
+    """The value as the type of `empty`. One of the wrong shape counts as missing."""
     if value is None or value == "":
         return empty
     if isinstance(empty, str):

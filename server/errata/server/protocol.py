@@ -11,7 +11,7 @@ from mcp import MCPError
 from mcp.server import MCPServer
 
 from errata import __version__
-from errata.clients.event import Event
+from errata.clients.event import SENT_FIELDS
 from errata.errors import ErrataError, explain
 from errata.hooks.runner import Hooks
 from errata.memory import Memory
@@ -26,7 +26,7 @@ _HOOK = types.Tool(
     description="Answers the client's hook events. Not for the model.",
     input_schema={
         "type": "object",
-        "properties": {name: {"description": "Text or JSON"} for name in vars(Event())},
+        "properties": {name: {"description": "Text or JSON"} for name in SENT_FIELDS},
     },
     _meta={"ui": {"visibility": ["app"]}},
 )
