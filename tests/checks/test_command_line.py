@@ -132,6 +132,7 @@ def test_a_warning_is_printed_and_does_not_fail(project, rule, errata):
             }
         ],
         "weakened": [],
+        "added": [],
         "skipped": [],
     }
 

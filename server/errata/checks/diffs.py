@@ -1,129 +1,160 @@
-"""Changes and rules as git has them."""
+"""The changes between a commit and the index or the work tree."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from errata.checks.changes import Change, lines_of, text_at, text_of
-from errata.errors import ErrataError
-from errata.records.reading import read
-from errata.records.record import Record
-from errata.store.listing import is_passed_over, kind_of
+from errata.checks import commits
+from errata.checks.changes import MAX_TEXT, Change, lines_of, text_at, text_of
 from errata.store.project import git
 
-_REGULAR = ("100644", "100755")
 _MOST_PAIRS = 250_000
+_LEAST_SHARED_IN_A_MOVE = 0.5
+_SNIFFED_BYTES = 8000
+# With one of these, a file on disk is not the text that git holds.
+_CONVERTING = ("filter", "ident", "working-tree-encoding")
 
 
-def commit(root: Path, ref: str) -> str:
-    try:
-        return _line(git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}"))
-    except ErrataError:
-        raise ErrataError(f"git knows no commit `{ref}`. Check the name, or fetch it.") from None
+@dataclass
+class Diff:
+    changes: list[Change] = field(default_factory=list)
+    unread: set[str] = field(default_factory=set)
+    """The text files that are too large or cannot be read. Their changes have a path, and no lines."""
 
 
-def starting_point(root: Path, base: str = "") -> str:
-    """What a change is measured from: where it left `base`, else HEAD, else an empty tree."""
-    if base:
-        tip = commit(root, base)
-        try:
-            return _line(git(root, "merge-base", tip, "HEAD"))
-        except ErrataError:
-            # A shallow clone may not reach that far.
-            return tip
-    try:
-        return commit(root, "HEAD")
-    except ErrataError:
-        return _line(git(root, "hash-object", "-t", "tree", "--stdin"))
+@dataclass
+class _Entry:
+    """One changed file. A side is a blob's hash, `_ON_DISK`, `_NO_LINES`, or None where there is no file."""
+
+    path: str
+    old: str | None
+    new: str | None
+    moved_from: str = ""
 
 
-def changes(root: Path, start: str, *, staged: bool) -> list[Change]:
-    """From `start` to the index, or to the work tree with its untracked files."""
-    options = ["--raw", "-z", "--find-renames", "--no-abbrev", "--no-ext-diff", *["--cached"] * staged]
-    fields = iter(_names(git(root, "diff", *options, start, "--")))
-    entries = []
-    for header in fields:
-        old_mode, new_mode, old, new, status = header[1:].split()
-        source = next(fields)
-        path = next(fields) if status[0] in "RC" else source
-        entries.append((status[0], source, path, old * (old_mode in _REGULAR), new * (new_mode in _REGULAR)))
-    blobs = _blobs(root, {name for *_, old, new in entries for name in (old, new * staged) if name})
+_ON_DISK, _NO_LINES = "on disk", "no lines"
 
-    found = []
-    for status, source, path, old, new in entries:
-        before = None if status in "AC" else text_of(blobs.get(old, b""))
-        after = None if status == "D" else text_of(blobs.get(new, b"")) if staged else on_disk(root / path)
-        found.append(Change(path, before, after, source * (status == "R")))
+
+def since(root: Path, start: str, *, staged: bool) -> Diff:
+    """From the commit `start` to the index, or to the work tree with its untracked files."""
+    entries = list(_tracked(root, start, staged=staged))
+    untracked = (
+        [] if staged else commits.fields(git(root, "ls-files", "-z", "--others", "--exclude-standard"))
+    )
+    entries += (_Entry(path, None, _ON_DISK) for path in untracked)
+    _store_converted(root, [entry for entry in entries if entry.new == _ON_DISK])
+    diff = _read(root, entries)
+    diff.changes = _with_moves(diff.changes, set(untracked))
+    return diff
+
+
+def whole(root: Path, paths: Collection[str]) -> Diff:
+    """These files as they are on disk, as if each were new."""
+    return _read(root, [_Entry(path, None, _ON_DISK) for path in sorted(paths)])
+
+
+def _tracked(root: Path, start: str, *, staged: bool) -> Iterator[_Entry]:
+    options = ["--raw", "-z", "--find-renames", "--no-abbrev", "--no-ext-diff", "--no-relative"]
     if staged:
-        return found
-    untracked = _names(git(root, "ls-files", "-z", "--others", "--exclude-standard"))
-    return _with_renames(found, [Change(path, None, on_disk(root / path)) for path in untracked])
+        options.append("--cached")
+    fields = iter(commits.fields(git(root, "diff", *options, start, "--")))
+    for header in fields:
+        old_mode, new_mode, old, new, status = header.removeprefix(":").split()
+        entry = _Entry(next(fields), _side(old_mode, old), _side(new_mode, new))
+        if status.startswith("R"):
+            entry.moved_from, entry.path = entry.path, next(fields)
+        yield entry
 
 
-def on_disk(file: Path) -> str | None:
-    """A link has no lines of its own, and may lead anywhere."""
-    return "" if file.is_symlink() else text_at(file)
+def _side(mode: str, blob: str) -> str | None:
+    if not mode.strip("0"):
+        return None
+    if mode not in commits.REGULAR_MODES:
+        # A link or a submodule.
+        return _NO_LINES
+    # Git gives a hash for what it holds already, also where a sparse checkout has no file.
+    return blob if blob.strip("0") else _ON_DISK
 
 
-def records_at(root: Path, folder: Path, ref: str) -> Iterator[Record]:
-    listed = git(root, "ls-tree", "-r", "-z", commit(root, ref), "--", folder.relative_to(root).as_posix())
-    entries = [(*entry.partition("\t")[0].split(), entry.partition("\t")[2]) for entry in _names(listed)]
-    files = {
-        str(root / path): name
-        for mode, _, name, path in entries
-        if mode in _REGULAR and _is_loaded((root / path).relative_to(folder))
-    }
-    blobs = _blobs(root, set(files.values()))
-    for file, name in files.items():
-        try:
-            kind = kind_of(file, folder)
-        except KeyError:
-            continue
-        if record := read(blobs[name], kind, file)[0]:
-            yield record
+def _store_converted(root: Path, entries: Sequence[_Entry]) -> None:
+    """Have git clean the files that it would clean on `git add`, so that like is compared with like."""
+    if not entries:
+        return
+    paths = b"".join(os.fsencode(entry.path) + b"\0" for entry in entries)
+    answer = commits.fields(git(root, "check-attr", "-z", "--stdin", *_CONVERTING, given=paths))
+    values = zip(answer[::3], answer[2::3], strict=True)
+    converted = {path for path, value in values if value not in ("unspecified", "unset")}
+    for entry in entries:
+        file = root / entry.path
+        if entry.path in converted and file.is_file() and not file.is_symlink() and not _is_too_large(file):
+            entry.new = git(root, "hash-object", "-w", "--", entry.path).decode().strip()
 
 
-def _is_loaded(path: Path) -> bool:
-    """As in the work tree: no drafts, backups or READMEs, and nothing in a folder of such a name."""
-    is_hidden = any(is_passed_over(name.lower()) for name in path.parts)
-    return path.name.lower().endswith((".md", ".markdown")) and not is_hidden
+def _read(root: Path, entries: Sequence[_Entry]) -> Diff:
+    sides = {side for entry in entries for side in (entry.old, entry.new) if side}
+    blobs = commits.blobs(root, sides - {_ON_DISK, _NO_LINES})
+    diff = Diff()
+
+    def text(path: str, side: str | None) -> str | None:
+        if side is None:
+            return None
+        if side in blobs:
+            return text_of(blobs[side])
+        if side == _ON_DISK:
+            # A link has no lines of its own, and may lead anywhere.
+            if (root / path).is_symlink():
+                return ""
+            if not _is_unread_text(root / path):
+                return text_at(root / path)
+        elif side == _NO_LINES or commits.is_binary(root, side):
+            return ""
+        diff.unread.add(path)
+        return ""
+
+    for entry in entries:
+        before, after = text(entry.path, entry.old), text(entry.path, entry.new)
+        if entry.path in diff.unread:
+            # Beside a side that is unread, every line of the other would seem to have changed.
+            before, after = before and "", after and ""
+        diff.changes.append(Change(entry.path, before, after, entry.moved_from))
+    return diff
 
 
-def _with_renames(tracked: Sequence[Change], untracked: Sequence[Change]) -> list[Change]:
+def _is_too_large(file: Path) -> bool:
+    return file.stat().st_size > MAX_TEXT
+
+
+def _is_unread_text(file: Path) -> bool:
+    try:
+        if not file.is_file():
+            return False
+        with file.open("rb") as stream:
+            return _is_too_large(file) and bool(text_of(stream.read(_SNIFFED_BYTES)))
+    except OSError:
+        return True
+
+
+def _with_moves(changes: list[Change], untracked: Collection[str]) -> list[Change]:
     """Until a moved file is staged, git sees one file deleted and another that it does not know."""
-    deleted = {change.path: change for change in tracked if change.after is None and change.before}
-    if len(deleted) * len(untracked) > _MOST_PAIRS:
-        return [*tracked, *untracked]
+    deleted = {change.path: change for change in changes if change.after is None and change.before}
+    if not deleted or len(deleted) * len(untracked) > _MOST_PAIRS:
+        return changes
     old_lines = {path: set(lines_of(change.before)) for path, change in deleted.items()}
-    found, moved = [], set()
-    for change in untracked:
-        lines = set(lines_of(change.after)) if old_lines else set()
-        alike = ((len(lines & old) / max(len(lines), len(old)), path) for path, old in old_lines.items())
-        share, source = max(alike, default=(0, ""))
-        if share >= 0.5:
+    found = []
+    for change in changes:
+        source = _likeliest_source(change, old_lines) if change.path in untracked else ""
+        if source:
             del old_lines[source]
-            moved.add(source)
-        found.append(
-            Change(change.path, deleted[source].before, change.after, source) if share >= 0.5 else change
-        )
-    return [*(change for change in tracked if change.path not in moved), *found]
+            found.append(replace(change, before=deleted[source].before, moved_from=source))
+        else:
+            found.append(change)
+    moved = deleted.keys() - old_lines.keys()
+    return [change for change in found if change.after is not None or change.path not in moved]
 
 
-def _blobs(root: Path, names: Iterable[str]) -> dict[str, bytes]:
-    output = git(root, "cat-file", "--batch", given="".join(f"{name}\n" for name in names).encode())
-    blobs, position = {}, 0
-    while position < len(output):
-        start = output.index(b"\n", position) + 1
-        name, *_, size = output[position:start].decode().split()
-        position = start
-        if size.isdecimal():
-            blobs[name], position = output[start : start + int(size)], start + int(size) + 1
-    return blobs
-
-
-def _names(output: bytes) -> list[str]:
-    return list(map(os.fsdecode, output.split(b"\0")[:-1]))
-
-
-def _line(output: bytes) -> str:
-    return output.decode().strip()
+def _likeliest_source(change: Change, old_lines: dict[str, set[str]]) -> str:
+    lines = set(lines_of(change.after))
+    shares = [(len(lines & old) / max(len(lines), len(old)), path) for path, old in old_lines.items()]
+    share, source = max(shares, default=(0, ""))
+    return source if share >= _LEAST_SHARED_IN_A_MOVE else ""

@@ -1,46 +1,28 @@
 import os
-import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from errata.checks import calls, diffs, examples
-from errata.checks.action import Action
-from errata.checks.changes import Change
-from errata.checks.check import Finding
-from errata.checks.judge import judge
-from errata.checks.rulebook import Rulebook
+from errata.checks import audit, examples
+from errata.checks.audit import Audit, Scope
 from errata.cli.terminal import FINDING, Json, note, opened, print_json
 from errata.errors import ErrataError
 from errata.memory import Memory
-from errata.records.display import one_line
 from errata.records.record import Record
-from errata.snapshot import Snapshot
-from errata.wording import verdicts
+from errata.search.texts import statement
+from errata.store.project import Project
+from errata.wording import findings, verdicts
+from errata.wording.findings import Row
 from errata.wording.phrases import counted, problem_line
-
-# No prompt is waiting here.
-_SECONDS = 20.0
 
 
 class Format(StrEnum):
     text = "text"
     github = "github"
-
-
-@dataclass(frozen=True)
-class Row:
-    path: str
-    line: int
-    id: str
-    title: str
-    action: str
-    target: str = ""
-    evidence: str = ""
 
 
 def run(
@@ -54,6 +36,7 @@ def run(
     ] = "",
     command: Annotated[str | None, typer.Option(metavar="TEXT", help="Judge one shell command.")] = None,
     run_examples: Annotated[bool, typer.Option("--examples", help="Run every check's examples.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Also fail if anything went unjudged.")] = False,
     format: Annotated[Format, typer.Option(help="github prints workflow annotations.")] = Format.text,
     as_json: Json = False,
 ) -> None:
@@ -61,126 +44,75 @@ def run(
     if sum(map(bool, (command is not None, run_examples, files or staged or base))) > 1:
         raise ErrataError("--command and --examples each stand alone. Leave out the other arguments.")
     with opened() as memory:
-        project, present = memory.project, memory.snapshot().rulebook
-        rulebook = _rules_at(memory, base) if base else present
-        skipped = [
-            problem_line(project, problem)
-            for problem in (*memory.snapshot().file_problems, *rulebook.problems)
-        ]
+        project, snapshot = memory.project, memory.snapshot()
         if run_examples:
-            rows = [
-                _about(memory, c.rule, "block", why) for c in rulebook.checks for why in examples.failures(c)
-            ]
+            result = audit.of_rules(project, snapshot)
+        elif command is not None:
+            result = audit.of_command(project, snapshot, command, os.getcwd())
         else:
-            if command is None:
-                action = Action(project.branch(), changes=_changes(memory, files or [], base, staged))
-            else:
-                call = calls.understand("Bash", {"command": command}, os.getcwd(), _SECONDS)
-                action = call.action(project)
-                skipped += [verdicts.TOO_LARGE] * call.is_cut_short
-            verdict = judge(rulebook.checks, action, _SECONDS, every=True)
-            rows = sorted(dict.fromkeys(map(_row, verdict.findings)), key=lambda row: (row.path, row.line))
-            skipped += map(verdicts.timed_out, verdict.timed_out)
-        weakened = [
-            _about(memory, rule, "warn", "this change weakens its checks")
-            for rule in rulebook.weakened_in(present)
-        ]
+            result = audit.of_changes(project, snapshot, Scope(files or (), staged, base))
+        breaches = _failed_examples(project, result) if run_examples else _breaches(result)
+        rows: dict[str, Sequence[Row]] = {
+            "findings": breaches,
+            "weakened": [findings.weakened(project, rule) for rule in result.weakened],
+            "added": [findings.added(project, rule, _nearest(memory, rule, result)) for rule in result.added],
+        }
 
+        gaps = _gaps(project, result)
+        remarks = [problem_line(project, problem) for problem in result.remarks]
         if as_json:
-            print_json(
-                {"findings": [*map(asdict, rows)], "weakened": [*map(asdict, weakened)], "skipped": skipped}
-            )
+            listed = {name: [asdict(row) for row in group] for name, group in rows.items()}
+            print_json({**listed, "skipped": [*gaps, *remarks]})
         else:
-            for row in (*rows, *weakened):
-                print(_annotation(row) if format == Format.github else _line(row))
-            for line in skipped:
+            render = findings.as_annotation if format == Format.github else findings.as_line
+            for group in rows.values():
+                for row in group:
+                    print(render(row))
+            for line in (*gaps, *remarks):
                 note(f"errata: {line.removeprefix('Errata: ')}")
-            if not rows:
-                outcome = "every example holds" if run_examples else "no finding"
-                note(f"{counted(len(rulebook.checks), 'check')}: {outcome}.")
-        if any(row.action == "block" for row in rows) or (run_examples and rulebook.problems):
+            if format == Format.github:
+                for line in gaps:
+                    print(findings.gap_annotation(line, fails=strict))
+            if not breaches:
+                note(_summary(result, "every example holds" if run_examples else "no finding", strict))
+
+        is_broken = run_examples and result.rulebook.problems
+        if any(row.action == "block" for row in breaches) or is_broken or (strict and gaps):
             raise typer.Exit(FINDING)
 
 
-def _rules_at(memory: Memory, ref: str) -> Rulebook:
-    """So that a change cannot excuse itself by editing the rule."""
-    project, snapshot = memory.project, memory.snapshot()
-    then = diffs.records_at(_root(memory), project.folder, ref) if project.holds_its_records else ()
-    central = (record for record in snapshot.open if not snapshot.is_committed(record))
-    return Rulebook(Snapshot(project, [*then, *central], ()).open)
+def _breaches(result: Audit) -> list[Row]:
+    rows = dict.fromkeys(map(findings.found, result.verdict.findings))
+    return sorted(rows, key=lambda row: (row.path, row.line))
 
 
-def _root(memory: Memory) -> Path:
-    if not (memory.project.git_dir and memory.project.root):
-        raise ErrataError(
-            "This is not a git repository, so it has no changes to judge. Name the files instead."
-        )
-    return memory.project.root
+def _failed_examples(project: Project, result: Audit) -> list[Row]:
+    rows: list[Row] = []
+    for check in result.rulebook.checks:
+        rows += (findings.failed_example(project, check.rule, why) for why in examples.failures(check))
+    return rows
 
 
-def _changes(memory: Memory, files: Sequence[Path], base: str, staged: bool) -> list[Change]:
-    project = memory.project
-    root = project.root or project.settings.start
-    changes = []
-    if project.git_dir or not files or base or staged:
-        changes = diffs.changes(_root(memory), diffs.starting_point(root, base), staged=staged)
-    if files:
-        named = [_inside(memory, file, changes) for file in files]
-        changes = [change for change in changes if _is_under(change.path, named)]
-        if not (base or staged):
-            changes += _whole(memory, root, named, {change.path for change in changes})
-    return [change for change in changes if not project.is_record(str(root / change.path))]
+def _nearest(memory: Memory, rule: Record, result: Audit) -> Record | None:
+    """Among the team's records that were there before, since a log may be public."""
+    snapshot, new = memory.snapshot(), {record.file for record in result.added}
+    for match in memory.recall(statement(rule), len(new) + 10, floor=0.0, advice=False, snapshot=snapshot):
+        record = match.record
+        if record.scope == "project" and record.file not in new:
+            return record
+    return None
 
 
-def _inside(memory: Memory, file: Path, changes: Sequence[Change]) -> str:
-    folder = memory.project.relative(file if file.is_dir() else file.parent)
-    path = None if folder is None else folder if file.is_dir() else f"{folder}/{file.name}".removeprefix("./")
-    if path is None or not (os.path.lexists(file) or any(change.path == path for change in changes)):
-        raise ErrataError(f"{file} is not a file of this project. Check the path.")
-    return path
+def _gaps(project: Project, result: Audit) -> list[str]:
+    lines = [problem_line(project, problem) for problem in result.gaps]
+    if result.is_cut_short:
+        lines.append(verdicts.TOO_LARGE)
+    return lines + [verdicts.timed_out(check) for check in result.verdict.timed_out]
 
 
-def _whole(memory: Memory, root: Path, named: Sequence[str], changed: set[str]) -> list[Change]:
-    """Every line of the named files. One that git does not know counts as new."""
-    known = {path for path in memory.project.files() or () if _is_under(path, named)}
-    paths = known | {path for path in named if (root / path).is_file()}
-    whole = (Change(path, None, diffs.on_disk(root / path)) for path in sorted(paths))
-    return [
-        replace(c, is_written=False) if memory.project.git_dir and c.path in known | changed else c
-        for c in whole
-    ]
-
-
-def _is_under(path: str, named: Sequence[str]) -> bool:
-    return any(name in (".", path) or path.startswith(f"{name}/") for name in named)
-
-
-def _row(finding: Finding) -> Row:
-    check, subject = finding.check, finding.subject
-    place = (subject.path, subject.line) if subject.path else ("command", 1)
-    return Row(
-        *place, check.rule.id, check.rule.title, check.action, check.target.name, verdicts.evidence(finding)
-    )
-
-
-def _about(memory: Memory, rule: Record, action: str, message: str) -> Row:
-    return Row(memory.project.shown(rule.file), 1, rule.id, rule.title, action, evidence=message)
-
-
-def _message(row: Row) -> str:
-    remark = row.evidence if not row.target else "" if row.action == "block" else "warning"
-    return one_line(f"[{row.id}] {one_line(row.title, 300)}{remark and f' ({remark})'}")
-
-
-def _line(row: Row) -> str:
-    # A file called `::error` must not command the CI runner that reads this.
-    path = f"./{row.path}" if row.path.lstrip().startswith("::") else row.path
-    return f"{one_line(path)}:{row.line}: {_message(row)}"
-
-
-def _annotation(row: Row) -> str:
-    def escaped(text: str, special: str) -> str:
-        return re.sub(f"[%\r\n{special}]", lambda found: f"%{ord(found[0]):02X}", text)
-
-    level = "error" if row.action == "block" else "warning"
-    return f"::{level} file={escaped(one_line(row.path), ':,')},line={row.line}::{escaped(_message(row), '')}"
+def _summary(result: Audit, outcome: str, strict: bool) -> str:
+    summary = f"{counted(len(result.rulebook.checks), 'check')}: {outcome}"
+    if result.is_complete:
+        return f"{summary}."
+    consequence = "which fails under --strict" if strict else "as said above"
+    return f"{summary}, but not everything was judged, {consequence}."
