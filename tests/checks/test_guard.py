@@ -104,6 +104,14 @@ def test_restoring_the_whole_tree_asks_only_if_a_rule_would_change(agent, projec
     assert agent.before("Bash", command=command.format("HEAD~1")).permission == "ask"
 
 
+@pytest.mark.parametrize("command", ["errata mute tone", "cd . && uv run errata unmute to"])
+def test_muting_asks_also_where_no_rule_has_a_check(agent, project, command):
+    (project / FILE).unlink()
+    answer = agent.before("Bash", command=command)
+    assert (answer.permission, "[tone] Be brief" in answer.reason) == ("ask", True)
+    assert agent.before("Bash", command="errata mute --help; echo errata mute tone").permission is None
+
+
 def test_adding_a_check_is_not_approved_in_advance(agent):
     check = {"target": "command", "forbid": "^x", "catches": "x", "allows": "y"}
     assert agent.before(f"{OWN}add_rule", title="No x", checks=[check]).permission is None

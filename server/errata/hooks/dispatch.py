@@ -1,6 +1,6 @@
 """Which handlers answer which event, and in what order."""
 
-from errata.hooks import action, briefing, feedback, permissions, prompt, saves
+from errata.hooks import action, briefing, feedback, guard, permissions, prompt, saves
 from errata.hooks.enforcement import Enforcement
 from errata.hooks.hook import Hook
 
@@ -33,6 +33,7 @@ def _before_tool(hook: Hook) -> None:
     if hook.event.own_tool:
         permissions.approve_if_harmless(hook)
         return
+    guard.ask_before_muting(hook)
     if hook.snapshot.rulebook.problems:
         hook.report_problems()
     action.before_tool(hook)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from errata.checks import removals
 from errata.checks.calls import Call
 from errata.errors import ErrataError
+from errata.hooks.hook import Hook
 from errata.records.record import Record
 from errata.shell.parser import Command
 from errata.shell.runners import behind_runners
@@ -13,6 +14,7 @@ from errata.snapshot import Snapshot
 from errata.store.project import Project
 from errata.store.trash import Trash
 from errata.tools.arguments import Object, Objects, Texts, converted
+from errata.wording import muting
 
 _PROGRAMS = ("errata", "errata-mcp")
 _CHANGING = ("forget", "edit", "restore")
@@ -51,6 +53,20 @@ def by_call(project: Project, snapshot: Snapshot, trash: Trash, call: Call) -> l
         for layer in (command, *behind_runners(command)):
             rules += (files[file] for file in removals.among(files, layer, call, project))
     return list({rule.file: rule for rule in rules}.values())
+
+
+def ask_before_muting(hook: Hook) -> None:
+    """Whether or not the record has checks: what the agent is told is not the agent's to choose."""
+    # Most calls are ruled out before they are parsed.
+    if hook.reply.permission == "deny" or "mute" not in hook.event.input_text("command"):
+        return
+    for verb, arguments in _errata_commands(hook.call):
+        if verb in ("mute", "unmute"):
+            question = muting.question(verb, _named(hook.snapshot, arguments), arguments)
+            if hook.client.can_ask:
+                hook.reply.permission, hook.reply.reason = "ask", f"{hook.reply.reason}\n{question}".strip()
+            else:
+                hook.reply.permission, hook.reply.reason = "deny", muting.cannot_ask(question)
 
 
 def _errata_commands(call: Call) -> Iterator[tuple[str, Sequence[str]]]:
@@ -92,11 +108,15 @@ def _on_restoring(snapshot: Snapshot, trash: Trash, id: str) -> list[Record]:
 
 def _among(snapshot: Snapshot, names: Sequence[str], *, prefix: bool = True) -> list[Record]:
     """The rules with checks that these ids or paths name."""
-    files = set()
+    files = {record.file for record in _named(snapshot, names, prefix=prefix)}
+    return [rule for rule in snapshot.rulebook.rules if rule.file in files]
+
+
+def _named(snapshot: Snapshot, names: Sequence[str], *, prefix: bool = True) -> list[Record]:
+    records = []
     for name in names:
-        files |= {record.file for record in snapshot.find(name)}
         try:
-            files.add(snapshot.get(name, prefix=prefix).file)
+            records += snapshot.find(name) or [snapshot.get(name, prefix=prefix)]
         except ErrataError:
             continue
-    return [rule for rule in snapshot.rulebook.rules if rule.file in files]
+    return records
