@@ -3,6 +3,7 @@
 from errata.memory import Memory
 from errata.records import globs
 from errata.records.record import Problem
+from errata.store.provenance import Provenance
 
 
 def stale(memory: Memory) -> list[Problem]:
@@ -29,4 +30,4 @@ def stale(memory: Memory) -> list[Problem]:
             for id in getattr(record, key)
             if not snapshot.find(id)
         ]
-    return problems
+    return [*problems, *Provenance(memory.project).outdated(snapshot.open)]
