@@ -9,7 +9,7 @@ from pathlib import Path
 from errata.errors import ErrataError
 from errata.exchange.finding import Selection
 from errata.exchange.places import Places
-from errata.exchange.source import Copy, Found, Item, Remark, Source
+from errata.exchange.source import Copy, Found, Include, Item, Source
 from errata.memory import Memory
 from errata.records.display import label
 from errata.records.masking import mask
@@ -53,8 +53,9 @@ def import_files(
         for found in _read(file, source, places):
             if isinstance(found, Problem):
                 outcome.problems.append(replace(found, message=mask(found.message)))
-            elif isinstance(found, Remark):
-                outcome.remarks.append(Problem(str(file), found.line, found.message))
+            elif isinstance(found, Include):
+                message = f"`@{found.path}` is not followed; import that file with --from instructions"
+                outcome.remarks.append(Problem(str(file), found.line, message))
             else:
                 items.append((file, _portable(found, places) if isinstance(found, Item) else found))
 

@@ -41,14 +41,14 @@ class Copy:
 
 
 @dataclass(frozen=True)
-class Remark:
-    """Something that is left out on purpose."""
+class Include:
+    """An `@path`, by which an instruction file pulls in another."""
 
     line: int
-    message: str
+    path: str
 
 
-Found = Item | Copy | Remark | Problem
+Found = Item | Copy | Include | Problem
 
 
 @dataclass(frozen=True)

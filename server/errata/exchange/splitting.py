@@ -1,174 +1,128 @@
-"""An instruction file as its separate rules, each with the headings above it."""
+"""An instruction file as records: one for each rule, and context for the rest, by its main sections."""
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
-from errata.exchange import block
-from errata.exchange.source import Item, Page, Remark, titled
-from errata.records.body import MAX_NESTING
+from errata.exchange import block, phrasing
+from errata.exchange.sections import Section, sections
+from errata.exchange.sorting import LoneRule, Sorter
+from errata.exchange.source import Include, Item, Page, titled
 from errata.records.record import Record, plain
+from errata.store.passages import includes, negates
 
-if TYPE_CHECKING:
-    from markdown_it.tree import SyntaxTreeNode
-
-_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:\s+\[[ xX]\](?= ))?[ \t]*")
-_LOOSE = re.compile(r"^(?:(#{2,6})(?=[^\W\d])|(#{1,6})[\xa0\u3000]|(\s*)[•–·][ \t]+|(\s*)[-*+]\xa0)")
-_INCLUDE = re.compile(r"@[\w~./-]*[./][\w./-]+")
-_BOILERPLATE = re.compile(r"This file provides guidance to [^\n]*repository\.?")
-_SEQUEL = re.compile(r"(?i)\W*(?:why|reason|because|(?:for )?example|e\.g|good|bad|instead|how to apply)\b")
-_STEPS = re.compile(
-    r"(?i)\b(?:steps?|workflow|process|procedure|set ?up|releas\w+|deploy\w*|order|how to)\b|^to "
-)
-_SAYS_NOTHING = re.compile(
-    r"(?i)(?:\W*\b(?:project|general|important|key|core|my|our|rules?|guidelines?|instructions?|conventions?"
-    r"|notes?|preferences|claude|agents|md)\b)*\W*"
-)
-# As a file's title, only these change what the rules below it mean.
-_GOVERNS = re.compile(r"(?i)\b(?:never|not|don.?ts?|avoid|forbidden|banned|when|if|before|after)\b|금지")
+# A rule's line is cut short, and has to get to the rule.
+_LONGEST_LABEL = 60
+# As much as an agent is shown of one record.
+_LONGEST_CONTEXT = 1400
+_ORNAMENT = re.compile(r"^[^\w`\"'(\[@./]*(?:\d+[.)] )?")
 
 
 @dataclass(frozen=True)
-class _Piece:
-    line: int
-    trail: tuple[str, ...]
-    label: str
-    """What must be said with it: below `Never`, the words `use var` mean their opposite."""
+class _Leftover:
+    """What is no rule in one section."""
+
+    section: Section
     text: str
-    is_prose: bool = True
 
 
-def rules(page: Page, pattern: Record) -> Iterator[Item | Remark]:
-    """Each is a copy of `pattern` with its own words."""
+def split(page: Page, pattern: Record, name: str) -> Iterator[Item | Include]:
+    """Each record is a copy of `pattern` with its own words. `name` is the file's."""
     lines = list(page.lines)
     for index in block.find(lines) or ():
         lines[index] = ""
-    for piece in _pieces(lines):
-        line = page.first_line + piece.line
-        if all(map(_INCLUDE.fullmatch, piece.text.split())):
-            yield Remark(line, f"`{piece.text}` is not followed; import that file with --from instructions")
-            continue
-        bare, text = titled(piece.text) if piece.is_prose else ("", piece.text)
-        title = f"{piece.label}: {bare}" if piece.label and bare else bare or piece.label
-        record = replace(
-            pattern,
-            kind="rule" if piece.is_prose or pattern.always else "context",
-            title=title or next(iter(piece.trail[-1:]), "") or titled(text.strip("`~| \n"))[0][:80],
-            text=textwrap.dedent(text).strip(),
-            when=(*pattern.when, *([" > ".join(piece.trail)] if piece.trail else [])),
-        )
-        identity = "\n".join((*record.paths, plain(record.title), plain(record.text)))
-        yield Item(record, identity, line, bare_title="" if _GOVERNS.search(piece.label) else bare)
+    found = sections(lines)
+    parts: list[Item | Include] = []
+    leftovers = []
+    for section in found:
+        parts += _includes(section)
+        sorter = Sorter(section, is_plain=len(found) == 1)
+        if section.headings and phrasing.is_whole_rule(section.headings[-1]):
+            rule = LoneRule(section.line, "", "\n\n".join([section.headings[-1], *sorter.rest]))
+            parts.append(_rule(rule, section.headings[:-1], pattern))
+        elif sorter.rest:
+            leftovers.append(_Leftover(section, "\n\n".join(sorter.rest)))
+        parts += (_rule(rule, section.headings, pattern) for rule in sorter.rules)
+    parts += (_context(group, pattern, name) for group in _grouped(leftovers))
+    for part in sorted(parts, key=lambda part: part.line):
+        yield replace(part, line=page.first_line + part.line)
 
 
-def _pieces(typed: list[str]) -> list[_Piece]:
-    from markdown_it import MarkdownIt
-    from markdown_it.tree import SyntaxTreeNode
-
-    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").disable("reference")
-    parser.disable(["inline", "text_join"])
-    fences = (token.map for token in parser.parse("\n".join(typed)) if token.type == "fence" and token.map)
-    code = {index for span in fences for index in range(*span)}
-    lines = [line if index in code else _tightened(line) for index, line in enumerate(typed)]
-    nodes = SyntaxTreeNode(parser.parse("\n".join(lines))).children
-    splitter = _Splitter(lines, [node.tag for node in nodes if node.type == "heading"])
-    for node, following in zip(nodes, [*nodes[1:], None], strict=False):
-        splitter.take(node, following.type if following else "")
-    return splitter.pieces
+def _includes(section: Section) -> Iterator[Include]:
+    for each in section.blocks:
+        if each.kind != "code":
+            yield from (Include(each.line, path) for path in includes(each.text))
 
 
-def _tightened(line: str) -> str:
-    """Headings and bullets that people mean, and that markdown takes for prose."""
-    if not (found := _LOOSE.match(line)):
-        return line
-    start = found[1] or found[2] or f"{found[3] or found[4] or ''}-"
-    return f"{start} {line[found.end() :]}"
+def _rule(rule: LoneRule, headings: Sequence[str], pattern: Record) -> Item:
+    trail = _telling(headings)
+    labels = _telling([*trail, rule.lead])
+    words, text = titled(rule.text)
+    record = replace(
+        pattern,
+        kind="rule",
+        title=": ".join([*_shortened(labels, _LONGEST_LABEL), words]),
+        text=textwrap.dedent(text).strip(),
+        when=(*pattern.when, " > ".join(trail)),
+    )
+    identity = "\n".join((*record.paths, plain(": ".join([*labels, words])), plain(record.text)))
+    if any(map(phrasing.governs, labels)):
+        return Item(record, identity, rule.line)
+    return Item(record, identity, rule.line, bare_title=words)
 
 
-class _Splitter:
-    def __init__(self, lines: list[str], heading_tags: list[str]) -> None:
-        self.pieces: list[_Piece] = []
-        self._lines = lines
-        self._is_plain = not heading_tags
-        self._has_title = heading_tags[:1] == ["h1"] and heading_tags.count("h1") == 1
-        self._headings: dict[int, str] = {}
-        self._lead = ""
-        self._can_continue = False
-
-    def take(self, node: "SyntaxTreeNode", following: str) -> None:
-        line, text = self._span(node)
-        if node.type == "heading":
-            level = int(node.tag[1])
-            self._headings = {above: words for above, words in self._headings.items() if above < level}
-            self._headings[level] = _bare(node.children[0].content)
-            self._lead, self._can_continue = "", False
-        elif node.type.endswith("_list"):
-            self._list(node)
-            self._lead = ""
-        elif node.type == "paragraph":
-            self._paragraph(line, text, following)
-        elif node.type == "blockquote":
-            self._add(line, re.sub(r"(?m)^ *> ?", "", text))
-        elif node.type == "html_block":
-            self._add(line, re.sub(r"(?sm)<!--.*?(?:-->|\Z)|^\s*</?[\w-]+>\s*$", "", text))
-        elif node.type != "hr":
-            self._continue(line, text, is_prose=False)
-
-    def _paragraph(self, line: int, text: str, following: str) -> None:
-        is_label = text.rstrip("*_ ").endswith((":", "：")) or re.fullmatch(r"\*\*[^*.]+\*\*", text)
-        rows = [row.strip() for row in text.split("\n")]
-        if following.endswith("_list") and is_label:
-            self._lead = _bare(text)
-        elif _SEQUEL.match(text):
-            self._continue(line, text, is_prose=True)
-        elif self._is_plain and _one_rule_a_line(rows):
-            for offset, row in enumerate(rows):
-                self._add(line + offset, row)
-        elif not _BOILERPLATE.fullmatch(text):
-            self._add(line, text)
-
-    def _list(self, node: "SyntaxTreeNode") -> None:
-        if node.type == "ordered_list" and _STEPS.search(self._label()):
-            self._add(*self._span(node), is_prose=False)
-            return
-        for item in node.children:
-            line, text = self._span(item)
-            first, _, rest = text.partition("\n")
-            self._add(line, f"{_BULLET.sub('', first, count=1)}\n{textwrap.dedent(rest)}")
-
-    def _continue(self, line: int, text: str, *, is_prose: bool) -> None:
-        if self._can_continue:
-            self.pieces[-1] = replace(self.pieces[-1], text=f"{self.pieces[-1].text}\n\n{text}")
-        else:
-            self._add(line, text, is_prose=is_prose)
-
-    def _add(self, line: int, text: str, *, is_prose: bool = True) -> None:
-        if text := text.strip():
-            trail = tuple(words for words in self._headings.values() if not _SAYS_NOTHING.fullmatch(words))
-            is_prose &= not text.startswith(("```", "~~~"))
-            self.pieces.append(_Piece(line, trail, self._label(), text, is_prose))
-            self._can_continue = True
-
-    def _label(self) -> str:
-        headings = (
-            words
-            for level, words in self._headings.items()
-            if level > 1 or not self._has_title or _GOVERNS.search(words)
-        )
-        return ": ".join(words for words in (*headings, self._lead) if not _SAYS_NOTHING.fullmatch(words))
-
-    def _span(self, node: "SyntaxTreeNode") -> tuple[int, str]:
-        start, stop = node.map or (0, 0)
-        return start, "\n".join(self._lines[start:stop]).rstrip()
+def _grouped(leftovers: Sequence[_Leftover]) -> list[list[_Leftover]]:
+    """The parts of one main section stay together, as far as they fit."""
+    groups: list[list[_Leftover]] = []
+    for leftover in leftovers:
+        if groups and groups[-1][0].section.headings[:1] == leftover.section.headings[:1]:
+            is_introduced = groups[-1][-1].text.endswith(":")
+            if is_introduced or sum(len(each.text) for each in (*groups[-1], leftover)) <= _LONGEST_CONTEXT:
+                groups[-1].append(leftover)
+                continue
+        groups.append([leftover])
+    return groups
 
 
-def _bare(label: str) -> str:
-    return " ".join(label.replace("**", "").split()).rstrip(":： ")
+def _context(group: Sequence[_Leftover], pattern: Record, name: str) -> Item:
+    first = group[0].section
+    shared = first.headings
+    while any(each.section.headings[: len(shared)] != shared for each in group):
+        shared = shared[:-1]
+    pieces = []
+    for each in group:
+        if own := each.section.headings[len(shared) :]:
+            pieces.append(f"**{': '.join(own)}**")
+        pieces.append(each.text)
+    labels = _telling([first.title, *shared])
+    record = replace(
+        pattern,
+        kind="context",
+        always=False,
+        title=": ".join(_shortened(labels, 2 * _LONGEST_LABEL)) or f"From {name}",
+        text="\n\n".join(pieces),
+    )
+    identity = "\n".join((*record.paths, plain(": ".join(_telling(shared))), plain(record.text)))
+    return Item(record, identity, first.line)
 
 
-def _one_rule_a_line(rows: list[str]) -> bool:
-    """Unlike in a wrapped paragraph, no line goes on in the next."""
-    stops = {row.endswith((".", "!", "。")) for row in rows}
-    return len(stops) == 1 and not any(row[:1].islower() or row.endswith(",") for row in rows)
+def _telling(labels: Sequence[str]) -> list[str]:
+    return [label for label in labels if not phrasing.says_nothing(label)]
+
+
+def _shortened(labels: Sequence[str], room: int) -> list[str]:
+    """Without ornaments, and without the outer headings that do not fit, unless they change the meaning."""
+    kept = [_without_ornament(label) for label in labels]
+    for label in kept[:-1]:
+        if len(": ".join(kept)) > room and not phrasing.governs(label):
+            kept.remove(label)
+    return kept
+
+
+def _without_ornament(label: str) -> str:
+    words = _ORNAMENT.sub("", label)
+    # A cross may be all that says `do not`.
+    if negates(label) and not negates(words):
+        return label
+    return words or label

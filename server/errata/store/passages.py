@@ -15,7 +15,7 @@ _NEGATION = re.compile(
     r"|anti.?patterns?|mistakes?|pitfalls?|smells?|red.flags?|bad|wrong|incorrect|violations?|reject\w*"
     r"|nie(?:mals)?|nicht|kein\w*|verbot\w*|vermeide\w*|jamais|pas|interdit\w*|[ée]vit\w*|nunca|não|prohibid\w*"
     r"|proibid\w*|mai|vietat\w*|не|нельзя|никогда|запрещ\w*)\b"
-    r"|금지|하지 ?[마말않]|안 ?[됨된돼]|禁止|不要|不得|严禁|避免|ない|NG\b|[❌✗✘🚫⛔👎]"
+    r"|금지|하지 ?[마말않]|안 ?[됨된돼]|禁止|不要|不得|严禁|避免|ない|[❌✗✘🚫⛔👎]"
 )
 _UNSEEN = re.compile(r"(?s)<!--\s*errata:begin\b.*?<!--\s*errata:end\b|(?m:^) {0,3}<!--.*?-->")
 _CODE = re.compile(r"(?ms)^[ \t]*(```|~~~).*?^[ \t]*\1|`[^`\n]*`")
@@ -141,8 +141,8 @@ def _cut(text: str) -> list[_Passage]:
         elif is_code or words.startswith("|"):
             passages.append(_Passage(label, [words]))
         elif words.startswith("#"):
-            heading = label = words.strip("# ")
-            passages.append(_Passage(label, [words]))
+            heading = label = _MARKER.sub("", words.strip("# "), count=1)
+            passages.append(_Passage(label, [f"# {heading}"]))
             goes_on = False
         elif goes_on and not is_item and not (_is_label(words) and words[0].isupper()):
             passages[-1].lines.append(words)

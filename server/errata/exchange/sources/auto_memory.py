@@ -11,7 +11,7 @@ from errata.errors import ErrataError
 from errata.exchange.places import Origin, Places
 from errata.exchange.source import Found, Item, Page, Source, json_file, text_at, titled
 from errata.exchange.sources.notes import links, title_of
-from errata.exchange.splitting import rules
+from errata.exchange.splitting import split
 from errata.records import header
 from errata.records.record import Record
 
@@ -29,7 +29,7 @@ def read(data: bytes, origin: Origin) -> Iterator[Found]:
     if origin.file.name == "MEMORY.md":
         # Older versions wrote the memories themselves into it.
         lines = tuple("" if _INDEX_ENTRY.match(line) else line for line in page.lines)
-        yield from rules(replace(page, lines=lines), Record("rule", "", project=project))
+        yield from split(replace(page, lines=lines), Record("rule", "", project=project), origin.file.name)
         return
     if not (page.body or page.text("description")):
         return

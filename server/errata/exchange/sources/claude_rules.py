@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from errata.exchange.places import Origin
 from errata.exchange.source import Found, Page, Source
-from errata.exchange.splitting import rules
+from errata.exchange.splitting import split
 from errata.records.record import Record
 
 
@@ -12,7 +12,9 @@ def read(data: bytes, origin: Origin) -> Iterator[Found]:
     page = Page.of(data, ("paths", "globs"))
     globs = page.items("paths", exact=True) or page.items("globs", exact=True)
     paths = origin.within_folder(globs) if ".claude" in origin.file.parts else globs
-    return rules(page, Record("rule", "", scope=origin.scope, project=origin.project, paths=paths))
+    return split(
+        page, Record("rule", "", scope=origin.scope, project=origin.project, paths=paths), origin.file.name
+    )
 
 
 SOURCE = Source(

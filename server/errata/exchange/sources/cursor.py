@@ -5,7 +5,7 @@ from pathlib import Path
 
 from errata.exchange.places import Origin
 from errata.exchange.source import Found, Page, Source
-from errata.exchange.splitting import rules
+from errata.exchange.splitting import split
 from errata.records.record import Record
 
 
@@ -28,7 +28,7 @@ def read(data: bytes, origin: Origin) -> Iterator[Found]:
         paths=paths,
         when=(page.text("description"),),
     )
-    return rules(page, pattern)
+    return split(page, pattern, origin.file.name)
 
 
 SOURCE = Source(

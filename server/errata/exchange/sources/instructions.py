@@ -6,7 +6,7 @@ from pathlib import Path
 
 from errata.exchange.places import Origin, Places
 from errata.exchange.source import Found, Page, Source
-from errata.exchange.splitting import rules
+from errata.exchange.splitting import split
 from errata.records.record import Record
 
 _NAME = r"(?i:claude(?:\.local)?\.md|agents(?:\.override)?\.md)"
@@ -22,7 +22,7 @@ def read(data: bytes, origin: Origin) -> Iterator[Found]:
         # A file of another name, such as docs/style.md, is one that they include.
         paths=origin.within_folder(()) if re.fullmatch(_NAME, name) else (),
     )
-    return rules(Page.of(data, ()), pattern)
+    return split(Page.of(data, ()), pattern, name)
 
 
 def usual_places(places: Places) -> Iterator[Path]:

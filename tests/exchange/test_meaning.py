@@ -1,0 +1,140 @@
+"""A record made from an instruction file says what the file does."""
+
+import pytest
+
+from tests.conftest import write
+
+
+@pytest.fixture
+def imported(errata, project):
+    def run(text, name="CLAUDE.md"):
+        ran = errata("import", write(project / name, text), "--json")
+        assert ran.code == 0, ran.err
+        return ran.json["added"]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("**Never do these.**\n\n- Drop a column", "Never do these: Drop a column"),
+        ("**Never do these.**\n- Drop a column", "Never do these: Drop a column"),
+        ("Never do any of the following.\n\n- Drop a column", "Never do any of the following: Drop a column"),
+        ("## Migrations\nThings to avoid\n\n- Drop a column", "Migrations: Things to avoid: Drop a column"),
+        ("NEVER\n- Drop a column", "NEVER: Drop a column"),
+        ("Do not:\n\n- Rename a table\n\n```sql\nALTER\n```\n\n- Drop a column", "Do not: Drop a column"),
+        ("Do not:\n\n```sql\nALTER\n```\n\n- Drop a column", "Do not: Drop a column"),
+        ("Do not:\n\n- Rename a table\n\n* Drop a column", "Do not: Drop a column"),
+        ("Do:\n- Add a table\nDon't:\n- Drop a column", "Don't: Drop a column"),
+        ("- **Do:**\n- Add a table\n- **Don't:**\n- Drop a column", "Don't: Drop a column"),
+        ("Never:\n\nIn CI:\n- Skip a test\n\nIn SQL:\n- Drop a column", "Never: In SQL: Drop a column"),
+        ("## ❌\n- Drop a column", "❌: Drop a column"),
+        ("# Anti-patterns\n- Drop a column", "Anti-patterns: Drop a column"),
+        ("# Niemals\n- Drop a column", "Niemals: Drop a column"),
+        ("<never_do>\n\n- Drop a column\n\n</never_do>", "never do: Drop a column"),
+        ("> **Forbidden**\n\n1. Drop a column\n2. Rename a table", "Forbidden: Drop a column"),
+        ("## Data\nNever do these:\n### SQL\n- Drop a column", "Data: Never do these: SQL"),
+        (
+            "## Never\n### Postgres\nIn production:\n- Drop a column",
+            "Never: Postgres",
+        ),
+    ],
+)
+def test_a_rule_keeps_its_negation(imported, text, title):
+    assert [record["title"] for record in imported(text) if "Drop" in str(record)] == [title]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never do the following:\nDrop a column\nRename a table",
+        "**Never do these**\n\nDrop a column.\n\nRename a table.",
+        "## SQL\nDo not:\n\n- Rename a table\n\nWe learned that in May.\n\n- Drop a column",
+        "## SQL\n- Drop a column\n- Remove a table\n\nNever do any of the above.",
+        "Things to avoid\nDrop a column\nRename a table",
+        "- Never:\n  - Drop a column",
+        "Never migrate unless:\n- Drop a column is approved\n- It is Monday",
+    ],
+)
+def test_a_ban_whose_reach_is_unclear_stays_with_its_text(imported, text):
+    [record] = [record for record in imported(text) if "Drop" in str(record)]
+    whole = f"{record['title']} {record['text']}"
+    assert (
+        any(ban in whole for ban in ("Never", "Do not", "avoid")),
+        record["title"].endswith("Drop a column"),
+    ) == (True, False)
+
+
+def test_a_ban_ends_at_the_next_label_or_heading(imported):
+    text = "Don't:\n- Use var\n\nDo:\n- Use let\n\nAvoid:\n- Use eval\n## Tests\n- Use pytest"
+    titles = [record["title"] for record in imported(text)]
+    assert titles == ["Don't: Use var", "Do: Use let", "Avoid: Use eval", "Tests: Use pytest"]
+
+
+@pytest.mark.parametrize(
+    "above", ["", "## Keys\n", "## Rules for the release\n", "Always rotate like this:\n"]
+)
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "1. Make a new key\n2. Wait a day\n3. Delete the old key",
+        "1) Make a new key\n\n1) Wait a day\n\n1) Delete the old key",
+        "- First make a new key\n- Then wait a day\n- Finally delete the old key",
+    ],
+)
+def test_steps_stay_one_record_in_their_order(imported, above, steps):
+    [record] = imported(above + steps)
+    assert record["text"] == steps
+
+
+def test_what_is_no_rule_stays_together_and_is_not_standing(imported):
+    text = """---
+alwaysApply: true
+---
+# Shop
+You are an expert in TypeScript.
+
+## Layout
+- `src/` - the code
+- `docs/` - the manual
+
+### Stack
+- Next.js 15
+- Postgres
+
+## Pull request template
+- Describe [what changed]
+- Link the issue
+
+## Style
+- Use tabs
+- Keep functions short
+
+### Never log a password
+It ends up in Sentry.
+"""
+    records = imported(text, ".cursor/rules/a.mdc")
+    assert [(record["kind"], record["title"], record["always"]) for record in records] == [
+        ("rule", "Style: Use tabs", True),
+        ("rule", "Style: Keep functions short", True),
+        ("rule", "Style: Never log a password", True),
+        ("context", "Shop", False),
+        ("context", "Shop: Layout", False),
+        ("context", "Shop: Pull request template", False),
+    ]
+    assert records[4]["text"].endswith("- `docs/` - the manual\n\n**Stack**\n\n- Next.js 15\n- Postgres")
+
+
+def test_a_title_gets_to_its_rule_below_five_headings(imported):
+    headings = [
+        "Backend services",
+        "Never in production",
+        "Payments and refunds",
+        "Database access",
+        "Queries",
+    ]
+    text = "".join(f"{'#' * level} {heading}\n" for level, heading in enumerate(headings, 2))
+    [rule] = imported(text + "- Use raw SQL")
+    assert rule["title"] == "Never in production: Database access: Queries: Use raw SQL"
+    assert rule["when"] == [" > ".join(headings)]
