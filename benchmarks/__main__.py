@@ -12,6 +12,7 @@ from errata.settings import DEFAULT_MODELS
 PARTS = [
     "replay",
     "recall",
+    "feedback",
     "learning",
     "speed",
     "scaling",

@@ -1,18 +1,15 @@
-"""Noticing feedback, linking lessons and pruning, through the real hook and tools."""
+"""Linking lessons and pruning, through the real tools."""
 
 import re
 from statistics import mean
 
 from benchmarks import sets
 from benchmarks.harness import Client, Options, print_table, sandbox
-from benchmarks.train import FEEDBACK
-from errata.wording.unasked import NUDGE
 
 
 def run(options: Options) -> None:
     model = options.model
     table = [
-        *nudges(model).items(),
         ("Lessons shown an earlier one of their pattern", links(model)),
         *pairs(model).items(),
     ]
@@ -21,23 +18,6 @@ def run(options: Options) -> None:
         ("What", "Result"),
         [(name, f"{sum(hits)} of {len(hits)} ({mean(hits):.2f})") for name, hits in table],
     )
-
-
-def nudges(model: str) -> dict[str, list[bool]]:
-    messages = sets.rows("feedback/messages.jsonl")
-    with sandbox(model) as box, Client(box) as client:
-        for number, row in enumerate(messages):
-            row["nudged"] = (
-                NUDGE in client.hook("UserPromptSubmit", str(number), prompt=row["text"])["additionalContext"]
-            )
-    return {
-        "Corrections and rules nudged": [row["nudged"] for row in messages if row["label"] in FEEDBACK],
-        "The same, in Korean": [
-            row["nudged"] for row in messages if row["label"] in FEEDBACK and row["lang"] == "ko"
-        ],
-        "Praise nudged": [row["nudged"] for row in messages if row["label"] == "praise"],
-        "Other messages nudged": [row["nudged"] for row in messages if row["label"] == "none"],
-    }
 
 
 def links(model: str) -> list[bool]:

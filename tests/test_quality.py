@@ -2,7 +2,7 @@
 
 from statistics import mean
 
-from benchmarks import learning, recall, sets
+from benchmarks import feedback, learning, recall, sets
 
 
 def test_recall_with_minilm(minilm):
@@ -22,6 +22,6 @@ def test_links_and_pruning_with_minilm(minilm):
 
 
 def test_the_nudge_without_a_model():
-    nudged = learning.nudges("none")
-    assert mean(nudged["Corrections and rules nudged"]) >= 0.65
-    assert mean(nudged["Other messages nudged"]) <= 0.08
+    nudged = feedback.nudged_on_written_messages()
+    assert mean(nudged["Model-written: corrections and rules"]) >= 0.6
+    assert mean(nudged["Model-written: none"]) <= 0.08

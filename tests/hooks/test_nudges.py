@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from errata.learning.detector import is_feedback
+from errata.learning.detector import deserves_a_nudge, is_feedback
 from errata.wording.unasked import NUDGE
 
 REJECTION = json.loads(
@@ -17,6 +17,7 @@ CORRECTION = "no, I told you to use the existing helper, not write a new one"
     [
         CORRECTION,
         "from now on always run the linter before you commit",
+        "when you write fixtures, can you avoid random data? I prefer fixed values",
         "앞으로 커밋 메시지는 항상 한국어로 써줘",
         "아니 그게 아니라 기존 함수를 쓰라고 했잖아",
         "The import screen is coming along and the team saw it this morning. Next is the export, with a"
@@ -25,7 +26,7 @@ CORRECTION = "no, I told you to use the existing helper, not write a new one"
     ],
 )
 def test_corrections_and_rules_are_noticed(message):
-    assert is_feedback(message)
+    assert deserves_a_nudge(message)
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,7 @@ def test_corrections_and_rules_are_noticed(message):
         "no worries, continue",
         "add a remember me checkbox to the login form",
         "perfect, that is exactly what I wanted",
+        "why does this fail?\n\n$ make\nYou must never call this twice, always check first.\nStop.\n\nthanks",
         "로그인 페이지에 버튼 하나 추가해줘",
         "what does this mean?\n```\nNever do that. I told you not to, from now on always use locks.\n```",
     ],
@@ -48,8 +50,16 @@ def test_a_nudge_never_comes_two_prompts_running(agent):
     assert [NUDGE in agent.prompt(text).context for text in prompts] == [True, False, True, False, True]
 
 
-@pytest.mark.parametrize("opening", ["<task-notification>\n", "/errata:log "])
-def test_a_machine_message_or_a_command_is_no_feedback(agent, opening):
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "<task-notification>\n",
+        "/errata:log ",
+        '<pasted_content id="1f">\n',
+        "Implement the following plan:\n",
+    ],
+)
+def test_a_machine_message_a_paste_or_a_command_is_no_feedback(agent, opening):
     assert NUDGE not in agent.prompt(f"{opening}from now on never do X").context
 
 

@@ -1,30 +1,18 @@
 import datetime as dt
+import re
 
 import pytest
 
 from errata.clients.claude_transcripts import ClaudeTranscript
 from errata.learning import history, scan
+from errata.learning.bookmark import unread_conversations
 from tests.clients.test_transcripts import assistant, text, transcript, user
-from tests.conftest import snapshot, write
+from tests.conftest import git, snapshot, write
 
 PNPM = "Stop using npm, I told you before. We use pnpm here."
 PNPM_AGAIN = "You used npm again. I told you to use pnpm."
 MIGRATIONS = "Stop editing the old migrations, I told you before."
 KOREAN = "앞으로는 커밋 메시지를 항상 영어로 써줘."
-
-
-@pytest.fixture
-def talk(home, project):
-    """Writes a conversation, which has a message a day from the first of March."""
-
-    def write_one(name, *prompts, folder=project, config=home / ".claude"):
-        entries = [
-            user(p, cwd=str(folder), timestamp=f"2026-03-{day:02}T12:00:00") if isinstance(p, str) else p
-            for day, p in enumerate(prompts, 1)
-        ]
-        return transcript(config / f"projects/any/{name}.jsonl", *entries)
-
-    return write_one
 
 
 def texts(ran):
@@ -84,6 +72,67 @@ def test_what_a_record_covers_is_left_out_unless_asked_for(minilm, talk, errata,
     ran = errata("scan", "--json")
     assert (texts(ran), ran.json["recorded"]) == ([[MIGRATIONS]], 2)
     assert len(texts(errata("scan", "--json", "--recorded"))) == 3
+
+
+@pytest.mark.parametrize(
+    "rule",
+    ["Add a log entry for every change to an order", "Add changelog entries"],
+    ids=["near", "opposite"],
+)
+def test_a_record_on_a_neighbouring_subject_or_of_the_opposite_hides_nothing(
+    minilm, talk, errata, project, rule
+):
+    talk("one", "stop adding changelog entries")
+    write(project / ".errata/rules/a.md", f"# {rule}\n")
+    assert texts(errata("scan", "--json")) == [["stop adding changelog entries"]]
+
+
+def test_conversations_of_deleted_folders_are_offered(talk, errata, project):
+    talk("ours", MIGRATIONS)
+    talk("gone", PNPM, folder=project.with_name("tree"))
+    assert "Not read: 1 conversation in folders that are gone" in errata("scan").out
+    assert sorted(texts(errata("scan", "--json", "--deleted"))) == [[MIGRATIONS], [PNPM]]
+
+
+def test_new_gives_each_message_once_whatever_its_date(talk, errata):
+    talk("one", PNPM)
+    assert texts(errata("scan", "--json")) == texts(errata("scan", "--json", "--new")) == [[PNPM]]
+    assert errata("scan", "--new").out == "Read earlier: 1 conversation. To see all, leave out --new.\n"
+    talk("one", PNPM, MIGRATIONS)
+    talk("fork", PNPM)
+    talk("copied from the old laptop", KOREAN, month=1)
+    assert texts(errata("scan", "--json", "--new")) == [[MIGRATIONS], [KOREAN]]
+    assert len(texts(errata("scan", "--json"))) == 3
+
+
+def test_what_since_left_out_is_still_new(talk, errata):
+    talk("one", PNPM, MIGRATIONS)
+    assert texts(errata("scan", "--json", "--new", "--since", "2026-03-02")) == [[MIGRATIONS]]
+    assert texts(errata("scan", "--json", "--new")) == [[PNPM]]
+
+
+def test_each_project_has_its_own_bookmark_which_holds_no_words(talk, errata, project, memory, monkeypatch):
+    path = talk("one", PNPM)
+    errata("scan", "--new", path)
+    [bookmark] = (memory.settings.state / "scanned").iterdir()
+    assert b"npm" not in bookmark.read_bytes()
+    git(project, "init", "../other")
+    monkeypatch.chdir(project.with_name("other"))
+    assert texts(errata("scan", "--json", "--new", path)) == [[PNPM]]
+
+
+def test_unread_conversations_are_counted_without_the_siblings(errata, project, memory, home):
+    def talk_in(folder, name):
+        slug = re.sub(r"[^A-Za-z0-9]", "-", str(folder))
+        transcript(home / f".claude/projects/{slug}/{name}.jsonl", user(PNPM, cwd=str(folder)))
+
+    talk_in(project, "one")
+    talk_in(project / "web", "two")
+    talk_in(project.with_name("shop-web"), "three")
+    assert (unread_conversations(memory.project), unread_conversations(memory.project, at_most=1)) == (2, 1)
+    errata("scan", "--new")
+    talk_in(project, "four")
+    assert unread_conversations(memory.project) == 1
 
 
 def test_other_projects_are_read_only_with_all_or_a_path(talk, errata, project):

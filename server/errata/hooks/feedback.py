@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from errata.clients.messages import dialog_reply, own_words
 from errata.hooks.hook import Hook
-from errata.learning.detector import is_feedback
+from errata.learning.detector import deserves_a_nudge
 from errata.session.state import State
 from errata.wording import unasked
 
@@ -17,7 +17,7 @@ class Nudges(State):
 def listen(hook: Hook, request: str) -> None:
     message = own_words(request)
     state = hook.conversation.shared(Nudges)
-    is_noticed = not hook.project.settings.quiet and is_feedback(message)
+    is_noticed = not hook.project.settings.quiet and deserves_a_nudge(message)
     state.just_nudged = is_noticed and not state.just_nudged
     if is_noticed:
         hook.reply.marks.append(("noticed", message))

@@ -4,7 +4,7 @@ import contextlib
 import datetime as dt
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -67,6 +67,7 @@ def find(
 
 
 def messages(transcripts: Sequence[Transcript], warn: Warn, progress: Progress = unseen) -> Iterator[Message]:
+    """Each once, though a resumed or forked conversation repeats its past."""
     total = sum(transcript.path.stat().st_size for transcript in transcripts if transcript.path.exists())
     done = 0
 
@@ -76,13 +77,13 @@ def messages(transcripts: Sequence[Transcript], warn: Warn, progress: Progress =
         done = min(done + size, total)
         progress("Megabytes read", done // 10**6, total // 10**6)
 
+    seen = set()
     for transcript in transcripts:
         with skipped_if_unreadable(warn):
-            yield from transcript.messages(advance)
-
-
-def said_since(day: dt.date, said: Iterable[Message]) -> Iterator[Message]:
-    return (message for message in said if message.time and message.time.date() >= day)
+            for message in transcript.messages(advance):
+                if hash(message.identity) not in seen:
+                    seen.add(hash(message.identity))
+                    yield message
 
 
 def first_day(since: str) -> dt.date:

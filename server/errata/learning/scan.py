@@ -1,23 +1,30 @@
-"""The feedback in past conversations, grouped by what it is about."""
+"""Messages that read as feedback, grouped by what they are about."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from errata.clients.transcripts import Message
-from errata.learning.detector import SENTENCE_END, is_feedback
-from errata.memory import Memory
+from errata.learning.cues import is_negative
+from errata.learning.detector import is_feedback
+from errata.learning.sentences import sentences
 from errata.records.display import one_line
 from errata.records.masking import mask
 from errata.records.record import Record, plain
-from errata.search.match import SAME_PROBLEM, STRONG
-from errata.search.texts import bounded
+from errata.search.match import SAME_PROBLEM, STRONG, Match
+from errata.search.words import terms
+from errata.snapshot import Snapshot
 from errata.store.backlog import Progress
+
+if TYPE_CHECKING:
+    from errata.search.likeness import Likeness
 
 # Grouping compares all pairs, so this is what bounds a scan's memory.
 MOST_MESSAGES = 2000
 _TEXT_LENGTH = 400
 _CONTEXT_LENGTH = 160
+_SHARE_OF_A_TITLE = 2 / 3
 # Corrections on any subject share these, and would be grouped by them.
 _SCOLDING = re.compile(
     r"(?i)\b(?:i(?:'ve| have)?(?: already| just)? (?:told you|said|asked you)(?: before| already)?"
@@ -26,81 +33,85 @@ _SCOLDING = re.compile(
     r"|앞으로는?|아니야?|항상|절대|제발|말했잖아)\b[,.!:]*"
 )
 
-
-@dataclass(frozen=True)
-class Scan:
-    groups: list[list[Message]]
-    """The most repeated first, and in each the newest first."""
-    recorded: int
-    """How many messages were left out since a record covers them."""
-    complete: bool
-    """False if there was so much feedback that only the newest was kept."""
+Repeats = list[Message]
+"""Messages with the same words, the newest first."""
+FindsSimilar = Callable[[Record, int], list[Match]]
+Compares = Callable[[Sequence[Record]], "Likeness"]
 
 
-def scan(
-    memory: Memory,
-    said: Iterable[Message],
-    *,
-    keep_recorded: bool = False,
-    progress: Progress = lambda stage, done, total: None,
-) -> Scan:
-    found, complete = _newest(_presentable(message) for message in said if is_feedback(message.text))
-    repeats: dict[str, list[Message]] = {}
-    for message in found:
+def newest(said: Iterable[Message]) -> tuple[list[Repeats], bool]:
+    """The newest messages, masked and cut short, and whether those are all."""
+    kept: list[Message] = []
+    count = 0
+    for message in said:
+        count += 1
+        kept.append(_presentable(message))
+        if len(kept) == 2 * MOST_MESSAGES:
+            kept = _newest_first(kept)[:MOST_MESSAGES]
+    repeats: dict[str, Repeats] = {}
+    for message in _newest_first(kept)[:MOST_MESSAGES]:
         repeats.setdefault(plain(message.text), []).append(message)
-    wanted = list(repeats.values()) if keep_recorded else list(_unrecorded(memory, repeats, progress))
-    return Scan(_grouped(memory, wanted), len(found) - sum(map(len, wanted)), complete)
+    return list(repeats.values()), count <= MOST_MESSAGES
+
+
+def unrecorded(
+    found: Sequence[Repeats], snapshot: Snapshot, similar: FindsSimilar, progress: Progress
+) -> list[Repeats]:
+    if not snapshot.here:
+        return list(found)
+    written = {text for record in snapshot.here for text in record.wording()}
+    wanted = []
+    for done, repeats in enumerate(found):
+        progress("Comparing with the records", done, len(found))
+        text = plain(repeats[0].text)
+        if text in written:
+            continue
+        if not any(_says_the_same(match, text) for match in similar(Record("lesson", text), 1)):
+            wanted.append(repeats)
+    return wanted
+
+
+def grouped(found: Sequence[Repeats], likeness: Compares) -> list[list[Message]]:
+    """The largest group first, and in each the newest message first."""
+    if not found:
+        return []
+    subjects = [Record("lesson", _subject(repeats[0].text)) for repeats in found]
+    groups = []
+    for cluster in likeness(subjects).clusters(SAME_PROBLEM):
+        groups.append(_newest_first(message for index in cluster for message in found[index]))
+    return sorted(groups, key=lambda group: (len(group), group[0].moment), reverse=True)
+
+
+def shown_context(message: Message) -> str:
+    return one_line(mask(message.context), _CONTEXT_LENGTH)
 
 
 def _presentable(message: Message) -> Message:
-    """Masked before it is cut, since half a secret would not be recognised."""
+    # Masked before it is cut, since half a secret would not be recognised.
     text = mask(message.text)
     if len(text) > _TEXT_LENGTH:
-        text = " ".join(filter(is_feedback, SENTENCE_END.split(bounded(text)))) or text
-    context = one_line(mask(message.context), _CONTEXT_LENGTH)
+        text = " ".join(filter(is_feedback, sentences(text))) or text
     return replace(
-        message, text=one_line(text, _TEXT_LENGTH), context=context, folder=one_line(message.folder, 1000)
+        message,
+        text=one_line(text, _TEXT_LENGTH),
+        context=shown_context(message),
+        folder=one_line(message.folder, 1000),
     )
 
 
-def _newest(messages: Iterable[Message]) -> tuple[list[Message], bool]:
-    """Newest first, and whether these are all. A resumed or forked conversation repeats its past."""
-    kept: dict[tuple[float, str], Message] = {}
-    complete = True
-    for message in messages:
-        kept.setdefault((_moment(message), message.text), message)
-        if len(kept) > MOST_MESSAGES:
-            del kept[min(kept)]
-            complete = False
-    return [kept[key] for key in sorted(kept, reverse=True)], complete
+def _newest_first(messages: Iterable[Message]) -> list[Message]:
+    return sorted(messages, key=lambda message: (message.moment, message.text), reverse=True)
 
 
-def _unrecorded(
-    memory: Memory, repeats: dict[str, list[Message]], progress: Progress
-) -> Iterator[list[Message]]:
-    snapshot = memory.snapshot()
-    written = {text for record in snapshot.here for text in record.wording()}
-    for done, (text, messages) in enumerate(repeats.items()):
-        progress("Comparing with the records", done, len(repeats))
-        closest = memory.similar(Record("lesson", text), 1) if snapshot.here else []
-        if text not in written and not any(match.score >= STRONG for match in closest):
-            yield messages
-
-
-def _grouped(memory: Memory, repeats: Sequence[list[Message]]) -> list[list[Message]]:
-    if not repeats:
-        return []
-    likeness = memory.likeness([Record("lesson", _subject(messages[0].text)) for messages in repeats])
-    groups = [
-        sorted((message for index in cluster for message in repeats[index]), key=_moment, reverse=True)
-        for cluster in likeness.clusters(SAME_PROBLEM)
-    ]
-    return sorted(groups, key=lambda group: (len(group), _moment(group[0])), reverse=True)
+def _says_the_same(match: Match, text: str) -> bool:
+    """A strong match alone may be a neighbouring subject, or the very opposite."""
+    title = set(terms(match.record.title))
+    return (
+        match.score >= STRONG
+        and len(title & set(terms(text))) >= _SHARE_OF_A_TITLE * len(title)
+        and is_negative(match.record.title) == is_negative(text)
+    )
 
 
 def _subject(text: str) -> str:
     return " ".join(_SCOLDING.sub(" ", text.replace("’", "'")).split()) or text
-
-
-def _moment(message: Message) -> float:
-    return message.time.timestamp() if message.time else 0.0
