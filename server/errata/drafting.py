@@ -7,17 +7,20 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from errata.checks.check import Rulebook
 from errata.checks.examples import failures, require_proven
+from errata.checks.rulebook import Rulebook
 from errata.errors import ErrataError
 from errata.records import writing
 from errata.records.display import label
 from errata.records.masking import mask_fields
-from errata.records.record import FOLDERS, Kind, Record, new_id
+from errata.records.record import KINDS, Kind, Record, new_id
 from errata.records.validation import validated
+from errata.store import placement
 from errata.store.catalog import Catalog
 from errata.store.project import Project
 from errata.store.writer import FileWrite
+
+_SCOPES = ("project", "private", "global")
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,29 @@ class Draft:
     was_masked: bool
 
 
+@dataclass(frozen=True)
+class Revision:
+    record: Record
+    """As it was."""
+    write: FileWrite
+    was_masked: bool
+    resolves: bool
+
+    @property
+    def is_change(self) -> bool:
+        return self.write.after != self.write.before
+
+
 def of_new(project: Project, record: Record) -> Draft:
+    if record.kind not in KINDS:
+        raise ErrataError(f"A record's kind is one of {', '.join(KINDS)}.")
+    if record.scope not in _SCOPES:
+        raise ErrataError(f"A record's scope is one of {', '.join(_SCOPES)}.")
     blank = Record(record.kind, "")
     names = (field.name for field in fields(Record) if field.name not in ("id", "scope", "file", "notes"))
     given = {name: getattr(record, name) for name in names if getattr(record, name) != getattr(blank, name)}
-    values, was_masked = _storable(project, record.kind, given | {"title": record.title})
+    base = project.folders[0].base if record.scope == "project" else project.folders[-1].base
+    values, was_masked = _storable(project, base, record.kind, given | {"title": record.title})
     draft = placed(project, Record(record.kind, **values, scope=record.scope))
     require_proven(draft)
     return Draft(draft, values, was_masked)
@@ -40,17 +61,10 @@ def of_new(project: Project, record: Record) -> Draft:
 
 def placed(project: Project, record: Record) -> Record:
     """With an id, a date, and the file and project that its scope calls for."""
-    home, is_global = project.settings.home, record.scope == "global"
-    name = "" if is_global else project.name if project.root else record.project or project.name
-    folder = home if is_global else project.folder
-    record = replace(
-        record,
-        id=new_id(record.kind),
-        date=record.date or dt.date.today(),
-        project="" if project.holds_its_records else name,
-        scope="project" if name or folder != home else "global",
-    )
-    return replace(record, file=str(folder / FOLDERS[record.kind] / writing.file_name(record)))
+    # In a project, a record is that project's, whatever name the caller gives.
+    owner = "" if project.root else record.project
+    dated = replace(record, id=new_id(record.kind), date=record.date or dt.date.today(), project=owner)
+    return placement.placed(project, dated)
 
 
 def linked(catalog: Catalog, record: Record, similar: Sequence[Record]) -> Record:
@@ -59,6 +73,33 @@ def linked(catalog: Catalog, record: Record, similar: Sequence[Record]) -> Recor
     links = (other.id for other in similar if catalog.same_folder(other, record))
     related = tuple(id for id in dict.fromkeys((*record.related, *links)) if id not in supersedes)
     return replace(record, supersedes=supersedes, related=related)
+
+
+def gained_by(earlier: Record, draft: Draft) -> dict[str, Any]:
+    """What a record that already says this lacks: a check, a path, the standing of a rule."""
+    gains: dict[str, Any] = {}
+    for name, value in draft.values.items():
+        present = getattr(earlier, name)
+        if isinstance(value, tuple):
+            new = tuple(item for item in value if item not in present)
+            if new:
+                gains[name] = (*present, *new)
+        elif not present and name not in ("date", "project"):
+            gains[name] = value
+    # Only the user may weaken a check, and nobody is asked about a repeat.
+    if earlier.checks and (narrowing := gains.keys() & {"paths", "expires"}):
+        raise ErrataError(
+            f"Nothing was saved: {label(earlier)} already says this, and `{min(narrowing)}` would narrow its"
+            " checks. Revise or edit it instead."
+        )
+    return gains
+
+
+def is_recurrence(earlier: Record, draft: Draft) -> bool:
+    """Whether the same correction was made again, and not just given more reach."""
+    if earlier.kind == "context":
+        return False
+    return earlier.kind == "lesson" or gained_by(earlier, draft).keys() <= {"when", "tags", "tech_stack"}
 
 
 def merged_into(earlier: Record, draft: Draft) -> dict[str, Any]:
@@ -70,11 +111,13 @@ def merged_into(earlier: Record, draft: Draft) -> dict[str, Any]:
     }
 
 
-def of_change(
-    project: Project, catalog: Catalog, record: Record, given: Mapping[str, Any]
-) -> tuple[FileWrite, bool]:
-    """The change to the record's file, and whether a secret was masked."""
-    values, was_masked = _storable(project, record.kind, given)
+def of_change(catalog: Catalog, record: Record, given: Mapping[str, Any]) -> Revision:
+    values, was_masked = _storable(catalog.project, catalog.folder_of(record).base, record.kind, given)
+    resolves = values.get("status") == "resolved" and (record.status != "resolved" or "resolved" in values)
+    if resolves:
+        _require_resolvable(record)
+        # Without the day, whatever was logged before it would count as a relapse.
+        values.setdefault("resolved", dt.date.today())
     if "supersedes" in values:
         values["supersedes"] = _superseded(catalog, record, values["supersedes"])
     if "checks" in values:
@@ -87,31 +130,68 @@ def of_change(
     if values.get("status") == "open" and (newer := catalog.superseded_by.get(record.file)):
         raise ErrataError(f"{label(newer)} supersedes {label(record)}. Clear its `supersedes` first.")
     before = Path(record.file).read_bytes()
-    return FileWrite(Path(record.file), before, writing.edit(before, record, values)), was_masked
+    write = FileWrite(Path(record.file), before, writing.edit(before, record, values))
+    return Revision(record, write, was_masked, resolves)
 
 
-def _storable(project: Project, kind: Kind, given: Mapping[str, Any]) -> tuple[dict[str, Any], bool]:
+def of_sharing(catalog: Catalog, record: Record) -> tuple[Record, list[FileWrite]]:
+    """A private record as the project's, and the writes that move it there."""
+    if record.scope != "private":
+        raise ErrataError(f"{label(record)} is not private, so there is nothing to share.")
+    shared = placement.placed(
+        catalog.project.at_root(), replace(record, scope="project", project=""), Path(record.file).name
+    )
+    if os.path.lexists(shared.file):
+        raise ErrataError(
+            f"{catalog.project.shown(shared.file)} exists already. Rename one of the two files."
+        )
+    # A link holds the name of another private record, and would lead nowhere for the team.
+    values: dict[str, Any] = {"project": shared.project}
+    for name in ("related", "supersedes"):
+        links = getattr(record, name)
+        values[name] = tuple(link for link in links if all(r.scope != "private" for r in catalog.find(link)))
+    before = Path(record.file).read_bytes()
+    after = writing.edit(
+        before, record, {key: new for key, new in values.items() if new != getattr(record, key)}
+    )
+    return shared, [FileWrite(Path(shared.file), None, after), FileWrite(Path(record.file), before, None)]
+
+
+def _require_resolvable(record: Record) -> None:
+    if record.kind not in ("lesson", "decision"):
+        raise ErrataError(
+            f"{label(record)} is a {record.kind}, and only lessons and decisions are resolved."
+            " Nothing was changed; leave it out, or archive it."
+        )
+
+
+def _storable(
+    project: Project, base: Path, kind: Kind, given: Mapping[str, Any]
+) -> tuple[dict[str, Any], bool]:
     valid = validated(kind, given)
     values = mask_fields(valid)
     was_masked = values != valid
     if "checks" in values:
-        values["checks"] = tuple(_portable(project, check) for check in values["checks"])
+        values["checks"] = tuple(_portable(base, check) for check in values["checks"])
     if os.path.isabs(source := values.get("source", "")):
         values["source"] = project.relative(source) or source
-    return _portable(project, values), was_masked
+    return _portable(base, values), was_masked
 
 
-def _portable(project: Project, values: Mapping[str, Any]) -> dict[str, Any]:
+def _portable(base: Path, values: Mapping[str, Any]) -> dict[str, Any]:
     paths = values.get("paths")
     if not isinstance(paths, tuple):
         return dict(values)
-    return {**values, "paths": tuple(_from_root(project, str(glob)) for glob in paths)}
+    return {**values, "paths": tuple(_from_base(base, str(glob)) for glob in paths)}
 
 
-def _from_root(project: Project, glob: str) -> str:
+def _from_base(base: Path, glob: str) -> str:
     """A path of this machine means nothing in a teammate's clone."""
-    inside = project.relative(glob) if project.root and os.path.isabs(glob) else None
-    return glob if inside is None else inside if "/" in inside else f"/{inside}"
+    real = Path(os.path.realpath(glob))
+    if not (os.path.isabs(glob) and real.is_relative_to(base)):
+        return glob
+    inside = real.relative_to(base).as_posix()
+    return inside if "/" in inside else f"/{inside}"
 
 
 def _superseded(catalog: Catalog, record: Record, names: Sequence[str]) -> tuple[str, ...]:

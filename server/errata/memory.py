@@ -1,9 +1,11 @@
 """Memory: the Python API, and the only path by which a record's file is written."""
 
 import contextlib
+import copy
 import datetime as dt
 import heapq
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+import threading
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -11,28 +13,23 @@ from typing import TYPE_CHECKING, Any, Self
 
 from errata import drafting, telemetry
 from errata.budget import NO_DEADLINE, Deadline
+from errata.checkout import Checkout
 from errata.errors import ErrataError
 from errata.records import writing
-from errata.records.display import label
 from errata.records.record import KINDS, PRESCRIPTIONS, Kind, Record, canonical
 from errata.search import queries
 from errata.search.match import FAINT, LIKELY, RELATED, Match
-from errata.search.ranker import Ranker, Ranking
 from errata.search.texts import statement
 from errata.settings import Settings
 from errata.snapshot import Snapshot
+from errata.store import private
 from errata.store.adoption import Adopted, Adoption, Arrival
-from errata.store.backlog import Background, Progress, unseen
-from errata.store.cache import vector_cache
+from errata.store.backlog import Progress, unseen
 from errata.store.catalog import NoSuchRecord
-from errata.store.journal import Journal
-from errata.store.loader import Loader
 from errata.store.project import Project, same_project
-from errata.store.trash import Trash
 from errata.store.writer import FileWrite, Writer
 
 if TYPE_CHECKING:
-    from errata.library.library import Library
     from errata.search.likeness import Likeness
     from errata.search.models import Models
 
@@ -54,25 +51,23 @@ class Saved:
 
 
 class Memory:
-    """The records of one project, and the central ones. Safe to share between threads."""
+    """The records that apply in one place, and the central ones. Safe to share between threads."""
 
     def __init__(self, settings: Settings | None = None, *, download: bool = True) -> None:
         self.settings = settings or Settings.from_env()
         self.project = Project.find(self.settings)
         self.warnings: list[str] = []
         """What went wrong without stopping anything. A front end takes them and tells the user."""
-        self.journal = Journal(self.project, self.warnings.append)
-        self.trash = Trash(self.project)
-        self.loader = Loader(self.project, Snapshot, self.warnings.append)
-        self.ranker = Ranker(
-            vector_cache(self.project, self.warnings.append), self.models, self.warnings.append
-        )
-        self.library = _library(self.project, self.warnings.append)
-        self._background = Background(self.warnings.append)
-        self._writer = Writer(self.settings.state)
         self._download = download
         self._models: list[Models] = []
-        self._worktrees = {self.project.root: self}
+        self._writer = Writer(
+            self.settings.state, spare_state=self.project.git_dir and self.project.repository
+        )
+        self._start = self.project
+        self._checkouts: dict[Path | None, Checkout] = {}
+        self._places = {self.project: self}
+        self._finding = threading.Lock()
+        self._enter(self.project)
 
     def __enter__(self) -> Self:
         return self
@@ -81,18 +76,13 @@ class Memory:
         self.close()
 
     def close(self) -> None:
-        for memory in self._worktrees.values():
-            memory._background.close()
-            memory.loader.close()
-            memory.ranker.cache.close()
-            memory.journal.close()
-            if memory.library:
-                memory.library.close()
+        for checkout in self._checkouts.values():
+            checkout.close()
 
     def models(self) -> "Models":
         from errata.search.models import Models
 
-        # A list that worktrees share. If two threads race, both go on with its first item.
+        # A list that all places share. If two threads race, both go on with its first item.
         if not self._models:
             self._models.append(
                 Models(self.settings.models, download=self._download, warn=self.warnings.append)
@@ -100,41 +90,32 @@ class Memory:
         return self._models[0]
 
     def at(self, path: Path) -> "Memory | None":
-        """The memory of the worktree that holds `path`, if that is one of this repository."""
-        project = Project.find(self.settings, path)
-        if (
-            project.root not in self._worktrees
-            and project.git_dir
-            and project.repository == self.project.repository
-        ):
-            other = Memory(replace(self.settings, start=project.root or path), download=self._download)
-            other._models, other._worktrees = self._models, self._worktrees
-            self._worktrees[project.root] = other
-        return self._worktrees.get(project.root)
+        """The same memory as seen from this folder; None if the start folder does not reach it."""
+        place = Project.find(self.settings, path)
+        with self._finding:
+            if place not in self._places and self._start.reaches(place):
+                view = copy.copy(self)
+                view._enter(place)
+                self._places[place] = view
+            return self._places.get(place)
+
+    def look_into(self, paths: Iterable[Path]) -> None:
+        """Have the next snapshot hold the records of the packages that these paths lie in."""
+        for path in paths:
+            if (place := self.project.inside(path)).package:
+                self.loader.scanner.include(place.folders)
 
     def snapshot(self, deadline: Deadline = NO_DEADLINE, *, only_binding: bool = False) -> Snapshot:
         """The records as they are on disk now. What is unread at the deadline is left to the background."""
         self._writer.recover()
-        snapshot = self.loader.load(deadline, only_binding=only_binding)
-        if self.loader.is_behind:
-            self.catch_up_in_background()
-        return snapshot
+        return self._checkout.snapshot(self.project, deadline, only_binding=only_binding)
 
     def catch_up(self, progress: Progress = unseen, *, index: bool = True) -> None:
         """Read every file that is new or changed, and index it."""
-
-        def is_closed() -> bool:
-            return self._background.is_closed
-
-        self.loader.rescan()
-        snapshot = self.loader.load(NO_DEADLINE, progress=progress, is_closed=is_closed)
-        # Sorted out now, so that the first prompt does not pay for it.
-        _ = snapshot.standing, snapshot.problems
-        if index and not is_closed():
-            self.ranker.catch_up(snapshot.all, progress, is_closed)
+        self._checkout.catch_up(progress, index=index)
 
     def catch_up_in_background(self) -> None:
-        self._background.start(self.catch_up)
+        self._checkout.catch_up_in_background()
 
     def forget_caches(self) -> None:
         self.loader.cache.clear()
@@ -178,7 +159,7 @@ class Memory:
         """
         snapshot, limit = snapshot or self.snapshot(deadline), max(limit, 0)
         path = self.project.relative((self.project.root or self.settings.start) / file) if file else None
-        ranking = self._rank(snapshot, query, floor, deadline)
+        ranking = self._checkout.rank(snapshot, query, floor, deadline)
         matches: Iterable[Match] = ranking.matches
         if path or tech_stack:
             matches = queries.lifted(matches, queries.lifts(snapshot.all, path, tech_stack), floor)
@@ -188,6 +169,7 @@ class Memory:
             if match.record.status == "open"
             and match.record.kind in kinds
             and snapshot.applies(match.record, project)
+            and not snapshot.is_muted(match.record)
         )
         local = list(islice(wanted, min(limit, len(snapshot.all))))
         if not (self.library and advice and ranking.is_encoded):
@@ -215,7 +197,7 @@ class Memory:
     ) -> list[Match]:
         """Open and resolved records that may be about the same thing, and may or may not agree."""
         snapshot, found = self.snapshot(deadline), []
-        for match in self._rank(snapshot, statement(record), RELATED, deadline).matches:
+        for match in self._checkout.rank(snapshot, statement(record), RELATED, deadline).matches:
             other = match.record
             if other.file == record.file or not snapshot.applies(other, record.project):
                 continue
@@ -242,17 +224,18 @@ class Memory:
         similar = tuple(match.record for match in self.similar(draft, deadline=deadline))
         with self._writing() as snapshot:
             earlier = queries.earlier_version(snapshot, draft)
-            if earlier and draft.kind == "context":
-                saved = self.revise(earlier.file, **drafting.merged_into(earlier, drafted))
-            elif earlier and draft.kind != "lesson":
-                saved = Saved(earlier, repeat=True)
-            else:
+            if earlier is None or draft.kind == "lesson":
                 saved = Saved(drafting.linked(snapshot, draft, similar))
-                self.project.require_inside(Path(draft.file))
-                self._apply([FileWrite(Path(draft.file), None, writing.render(saved.record))])
-        recurred = saved.repeat and draft.kind != "context"
-        self.journal.note("repeated" if recurred else "saved", [saved.record])
-        if earlier and draft.kind == "lesson":
+                self._apply([(saved.record, FileWrite(Path(draft.file), None, writing.render(saved.record)))])
+            elif draft.kind == "context":
+                saved = self.revise(earlier.file, **drafting.merged_into(earlier, drafted))
+            elif gains := drafting.gained_by(earlier, drafted):
+                saved = self.revise(earlier.file, **gains)
+            else:
+                saved = Saved(earlier, repeat=True)
+        if earlier is None or draft.kind in ("lesson", "context"):
+            self.journal.note("saved", [saved.record])
+        if earlier and drafting.is_recurrence(earlier, drafted):
             self.journal.note("repeated", [earlier])
         gone = (saved.record.id, *saved.record.supersedes)
         return replace(
@@ -264,34 +247,42 @@ class Memory:
     ) -> list[Adopted]:
         """Add records from elsewhere as they are, except those that are here or were forgotten."""
         with contextlib.nullcontext(self.snapshot()) if dry_run else self._writing() as snapshot:
-            adoption = Adoption(self.project, snapshot.all, self.trash.contents())
+            removed = [each for each in self.trash.contents() if not each.is_spare]
+            adoption = Adoption(self.project, snapshot.all, removed)
             adopted = adoption.take(arrivals)
             # One by one: if this is cut short, the next call adds the rest.
             for done, change in enumerate([] if dry_run else adoption.changes):
                 progress("Writing", done, len(adoption.changes))
-                self._apply([change])
+                self._write([change])
         return adopted
 
     def revise(self, id: str, /, **changes: Any) -> Saved:
         """Set fields; an empty value clears one. The version before goes to the trash."""
         return self.revise_all({id: changes})[0]
 
-    def revise_all(self, changes: Mapping[str, Mapping[str, Any]]) -> list[Saved]:
-        """Change several records, all or none."""
+    def revise_all(
+        self, changes: Mapping[str, Mapping[str, Any]], also: Sequence[FileWrite] = ()
+    ) -> list[Saved]:
+        """Change several records, and `also` files that are none, all or nothing."""
         with self._writing() as snapshot:
-            edits: dict[str, tuple[Record, FileWrite, bool]] = {}
+            revisions: dict[str, drafting.Revision] = {}
             for id, values in changes.items():
                 record = snapshot.get(id)
-                edits[record.file] = (record, *drafting.of_change(self.project, snapshot, record, values))
-            changed = [
-                (record, change) for record, change, _ in edits.values() if change.after != change.before
-            ]
-            with self.trash.keeping([(old, change.before or b"") for old, change in changed], "revised"):
-                self._apply([change for _, change in changed])
+                revisions[record.file] = drafting.of_change(snapshot, record, values)
+            changed = [each for each in revisions.values() if each.is_change]
+            with self.trash.keeping([(each.record, each.write.before or b"") for each in changed], "revised"):
+                self._apply([(each.record, each.write) for each in changed], also)
             after = self.snapshot()
+        for revision in revisions.values():
+            if revision.resolves:
+                fixed = after.at(revision.record.file)
+                self.journal.note("resolved", [fixed], fixed.prescription)
+        telemetry.post(
+            self.settings, "resolve", [after.at(file) for file, each in revisions.items() if each.resolves]
+        )
         return [
-            Saved(after.at(file), repeat=c.after == c.before, replaced=c.after != c.before, masked=was_masked)
-            for file, (_, c, was_masked) in edits.items()
+            Saved(after.at(file), repeat=not each.is_change, replaced=each.is_change, masked=each.was_masked)
+            for file, each in revisions.items()
         ]
 
     def resolve(self, ids: Sequence[str], resolution: str, prescription: str = "") -> list[Record]:
@@ -300,29 +291,22 @@ class Memory:
             raise ErrataError("Give at least one id, and a resolution that says what fixed it.")
         if prescription and not (prescription := canonical(prescription, PRESCRIPTIONS) or ""):
             raise ErrataError(f"The type of a prescription is one of {', '.join(PRESCRIPTIONS)}.")
-        with self._writing() as snapshot:
-            for record in map(snapshot.get, ids):
-                if record.kind not in ("lesson", "decision"):
-                    raise ErrataError(
-                        f"{label(record)} is a {record.kind}, and only lessons and decisions are resolved."
-                        " Nothing was changed; leave it out, or archive it."
-                    )
-            fix = {"resolution": resolution, "prescription": prescription, "resolved": dt.date.today()}
-            records = [
-                saved.record for saved in self.revise_all({id: {"status": "resolved", **fix} for id in ids})
-            ]
-        self.journal.note("resolved", records, prescription)
-        telemetry.post(self.settings, "resolve", records)
-        return records
+        fix = {"status": "resolved", "resolution": resolution, "prescription": prescription}
+        fix_today = {**fix, "resolved": dt.date.today()}
+        return [saved.record for saved in self.revise_all(dict.fromkeys(ids, fix_today))]
 
     def forget(self, id: str) -> Record:
         """Move the record's file to the trash."""
+        return self.forget_all([id])[0]
+
+    def forget_all(self, ids: Iterable[str]) -> list[Record]:
+        """All or none."""
         with self._writing() as snapshot:
-            record = snapshot.get(id)
-            before = Path(record.file).read_bytes()
-            with self.trash.keeping([(record, before)], "forgotten"):
-                self._apply([FileWrite(Path(record.file), before, None)])
-        return record
+            records = list({record.file: record for record in map(snapshot.get, ids)}.values())
+            versions = [(record, Path(record.file).read_bytes()) for record in records]
+            with self.trash.keeping(versions, "forgotten"):
+                self._apply([(record, FileWrite(Path(record.file), data, None)) for record, data in versions])
+        return records
 
     def restore(self, id: str, back: int = 1) -> Record:
         """Put back a version from the trash, by default the newest. One in its place is trashed in turn."""
@@ -330,39 +314,61 @@ class Memory:
             trashed = self.trash.find(id, back)
             self.project.require_inside(trashed.file)
             before = trashed.file.read_bytes() if trashed.file.exists() else None
-            replaced = []
+            record, data, replaced = trashed.record(), trashed.copy.read_bytes(), []
             if before is not None:
-                present = trashed.record()
+                present = record
                 with contextlib.suppress(NoSuchRecord):
                     present = snapshot.at(str(trashed.file))
                 replaced.append((present, before))
             with self.trash.keeping(replaced, "replaced"):
-                self._apply([FileWrite(trashed.file, before, trashed.copy.read_bytes())])
+                self._write([FileWrite(trashed.file, before, data)])
             self.trash.release(trashed)
+            self.trash.keep_spare(record, data)
+            self.look_into([trashed.file.parent])
             return self.snapshot().at(str(trashed.file))
 
-    def _rank(self, snapshot: Snapshot, query: str, floor: float, deadline: Deadline) -> Ranking:
-        ranking = self.ranker.rank(snapshot.all, query, floor, deadline)
-        if ranking.has_backlog:
-            self.catch_up_in_background()
-        return ranking
+    def share(self, id: str) -> Record:
+        """Move a private record into the project. It keeps its id, and so its history."""
+        with self._writing() as snapshot:
+            record = snapshot.get(id)
+            shared, writes = drafting.of_sharing(snapshot, record)
+            self._write(writes)
+            self.trash.keep_spare(shared, writes[0].after)
+            return self.snapshot().at(shared.file)
+
+    def mute(self, id: str, *, muted: bool = True) -> Record:
+        """Switch a record off, or on again, for this user in this project."""
+        with self._writing() as snapshot:
+            record = snapshot.get(id)
+            self._write([private.muting(self.project, record.id, is_muted=muted)])
+        return record
+
+    def _enter(self, place: Project) -> None:
+        if place.root not in self._checkouts:
+            self._checkouts[place.root] = Checkout(place.at_root(), self.models, self.warnings.append)
+        self.project, self._checkout = place, self._checkouts[place.root]
+        self.journal, self.trash = self._checkout.journal, self._checkout.trash
+        self.loader, self.ranker = self._checkout.loader, self._checkout.ranker
+        self.library = self._checkout.library
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[Snapshot]:
+        self.project.require_present()
         # A first index is waited for outside the lock, which the user's other processes need too.
         self.snapshot()
         with self._writer.locked():
-            self.loader.rescan()
+            self.loader.scanner.rescan()
             yield self.snapshot()
 
-    def _apply(self, changes: Sequence[FileWrite]) -> None:
-        self._writer.apply(changes)
-        self.loader.rescan()
+    def _apply(self, changes: Sequence[tuple[Record, FileWrite]], also: Sequence[FileWrite] = ()) -> None:
+        self._write([*(write for _, write in changes), *also])
+        for record, write in changes:
+            self.trash.keep_spare(record, write.after)
 
-
-def _library(project: Project, warn: Callable[[str], None]) -> "Library | None":
-    if not project.settings.library:
-        return None
-    from errata.library.library import Library
-
-    return Library(project, warn)
+    def _write(self, writes: Sequence[FileWrite]) -> None:
+        for write in writes:
+            self.project.require_inside(write.path)
+        if self.project.identity:
+            self.project.identity.keep()
+        self._writer.apply([*private.kept_out_of_git(self.project, writes), *writes])
+        self.loader.scanner.rescan()

@@ -12,8 +12,13 @@ class Snapshot(Catalog):
 
     @cached_property
     def rulebook(self) -> Rulebook:
-        """The checks that are in force."""
-        return Rulebook(self.open)
+        """The checks that are in force for this user, in all of the work tree."""
+        return Rulebook(record for record in self.in_work_tree if not self.is_muted(record))
+
+    @cached_property
+    def whole_rulebook(self) -> Rulebook:
+        """With the muted ones, which still hold for the team."""
+        return Rulebook(self.in_work_tree)
 
     @cached_property
     def problems(self) -> list[Problem]:

@@ -56,7 +56,7 @@ def test_a_linked_worktree_has_the_repositorys_name(project, repository):
 
 def test_errata_dir_is_taken_from_the_root_and_each_folder_is_read_once(project, home):
     assert find(project / "src", ERRATA_DIR="docs/errata").folder == project / "docs/errata"
-    assert find(project, ERRATA_DIR="~/.errata").folders == (home / ".errata",)
+    assert [each.tier for each in find(project, ERRATA_DIR="~/.errata").folders] == ["private", "global"]
 
 
 def test_a_failed_git_command_is_our_error(home):

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from errata import Record
-from errata.store import listing, loader, watcher
+from errata.store import listing, loader, scanner, watcher
 from tests.conftest import write
 
 
@@ -16,7 +16,7 @@ def titles(memory):
 
 @pytest.fixture
 def watched(project, memory, monkeypatch):
-    monkeypatch.setattr(loader, "WATCH_ABOVE", 0)
+    monkeypatch.setattr(scanner, "WATCH_ABOVE", 0)
     monkeypatch.setattr(loader, "_is_settled", lambda stamp, now: True)
     write(project / ".errata/rules/a.md", "First")
     assert titles(memory) == titles(memory) == ["First"]
@@ -40,7 +40,7 @@ def eventually(watched, monkeypatch):
 
 
 def test_nothing_is_scanned_while_nothing_changes(watched, monkeypatch):
-    monkeypatch.setattr(listing, "scan", None)
+    monkeypatch.setattr(scanner, "scan", None)
     assert titles(watched) == ["First"]
 
 

@@ -160,10 +160,11 @@ def test_an_exact_repeat_writes_nothing_and_counts_as_a_recurrence(agent, projec
     assert "recurred 1" in agent.call("stats")
 
 
-def test_a_repeat_that_would_reach_further_says_how_to_do_that(agent):
+def test_a_repeat_that_reaches_further_gives_the_record_that_reach(agent, memory):
     id = agent.save("add_rule", title="Use pnpm")
-    answer = agent.call("add_rule", rule="Use pnpm", file_paths="web/**")
-    assert f'`always` and `file_paths` did not change: for that, call revise(id="{id}"' in answer
+    assert agent.save("add_rule", rule="Use pnpm", file_paths="web/**") == id
+    assert (memory.get(id).always, memory.get(id).paths) == (True, ("web/**",))
+    assert memory.journal.usage().of(memory.get(id), "repeated").count == 0
 
 
 def test_a_repeated_lesson_is_saved_and_linked_with_nothing_left_to_settle(agent, memory):

@@ -48,7 +48,6 @@ def test_a_forgotten_record_comes_back_byte_for_byte(agent, rule):
     ("arguments", "fields"),
     [
         ({"status": "archived"}, {"status": "archived"}),
-        ({"status": "resolved"}, {"status": "resolved", "resolved": dt.date.today()}),
         ({"changes": {"tags": "c"}}, {"tags": ("c",), "why": "One lock file."}),
         ({"changes": '{"rule": "Use bun", "always": true}'}, {"title": "Use bun", "always": True}),
         ({"changes": {"file_paths": ["x"], "scope": "project"}}, {"paths": ("x",)}),

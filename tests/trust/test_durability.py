@@ -34,6 +34,7 @@ def mortal(real):
     return call
 memory = Memory()
 memory.trash.keeping = lambda *arguments: contextlib.nullcontext()
+memory.project.identity.keep()
 os.replace, os.unlink, os.fsync = map(mortal, (os.replace, os.unlink, os.fsync))
 memory.resolve(["a", "b", "c"], "fixed") if sys.argv[2] == "resolve" else memory.snapshot()
 """

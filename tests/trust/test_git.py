@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from errata import Record
-from errata.store import loader, watcher
+from errata.store import loader, scanner, watcher
 from tests.conftest import git, write
 
 
@@ -25,7 +25,7 @@ def shows(request, project, monkeypatch):
     seen, notice = threading.Event(), watcher.Watcher.on_any_event
     watching = request.param == "watcher"
     if watching:
-        monkeypatch.setattr(loader, "WATCH_ABOVE", -1)
+        monkeypatch.setattr(scanner, "WATCH_ABOVE", -1)
         # Or a file this fresh would be scanned again, whatever the watcher says.
         monkeypatch.setattr(loader, "_is_settled", lambda stamp, now: True)
         monkeypatch.setattr(watcher.Watcher, "on_any_event", lambda *event: (notice(*event), seen.set()))

@@ -5,7 +5,7 @@ import typer
 from errata.cli.terminal import Json, complete_id, opened, respond
 from errata.errors import ErrataError
 from errata.records.display import line
-from errata.records.record import DECISIONS, KINDS, LESSON_CATEGORIES, Kind, Record
+from errata.records.record import DECISIONS, KINDS, LESSON_CATEGORIES, Kind, Record, Scope
 from errata.wording.phrases import saved_lines
 
 # Each kind has its own name for the reason.
@@ -36,6 +36,7 @@ def run(
         list[str] | None,
         typer.Option(metavar="ID", help="A record that it replaces. Repeatable.", autocompletion=complete_id),
     ] = None,
+    private: Annotated[bool, typer.Option("--private", help="For you alone, in this project.")] = False,
     central: Annotated[bool, typer.Option("--global", help="Save it centrally, for every project.")] = False,
     commands: Annotated[
         list[str] | None,
@@ -65,10 +66,16 @@ def run(
         replaced = [memory.snapshot().get(id, prefix=True).id for id in supersedes or ()]
         lists = {"when": when, "paths": paths, "tags": tags, "commands": commands, "supersedes": replaced}
         values |= {name: tuple(items or ()) for name, items in lists.items()}
-        saved = memory.save(
-            Record(kind, title, always=always, scope="global" if central else "project", **values)
-        )
+        saved = memory.save(Record(kind, title, always=always, scope=_scope(private, central), **values))
         lines = saved_lines(memory.project, saved)
         if similar := [f"  {line(other)}" for other in saved.similar if other.status == "open"]:
             lines += ["These may say the same, or the opposite:", *similar]
         respond(as_json, vars(saved), lines)
+
+
+def _scope(private: bool, central: bool) -> Scope:
+    if private and central:
+        raise ErrataError("--private is for this project, and --global for all. Leave one out.")
+    if private:
+        return "private"
+    return "global" if central else "project"

@@ -18,7 +18,7 @@ Examination = Callable[[Memory], Iterable[str]]
 
 
 def _unwritable_folders(memory: Memory) -> Iterator[str]:
-    for folder in (*memory.project.folders, memory.settings.cache, memory.settings.state):
+    for folder in (memory.project.folder, memory.settings.home, memory.settings.cache, memory.settings.state):
         existing = next(place for place in (folder, *folder.parents) if os.path.exists(place))
         if not (os.path.isdir(existing) and os.access(existing, os.W_OK)):
             yield f"{folder} cannot be written; check its permissions."

@@ -1,14 +1,27 @@
-import shlex
-
-from errata.cli.terminal import Ids, Json, find, opened, respond
+from errata.cli.terminal import Ids, Json, note, opened, respond
+from errata.memory import Memory
 from errata.records.display import line, one_line
+from errata.wording.phrases import shell_command
 
 
 def run(ids: Ids, as_json: Json = False) -> None:
     """Move records to the trash."""
     with opened() as memory:
-        files = dict.fromkeys(find(memory, id).file for id in ids)
-        records = [memory.forget(file) for file in files]
-        undo = f"To undo: {memory.settings.command} restore"
-        lines = (f"Moved to the trash: {line(r)}\n{undo} {shlex.quote(one_line(r.id))}" for r in records)
+        records = memory.forget_all(_files(memory, ids))
+        lines = []
+        for record in records:
+            undo = shell_command(memory.settings.command, "restore", record.id)
+            lines.append(f"Moved to the trash: {line(record)}\nTo undo: {undo}")
         respond(as_json, records, lines)
+
+
+def _files(memory: Memory, ids: list[str]) -> list[str]:
+    """Those in the trash already are passed over, so that a run that was cut short can be repeated."""
+    snapshot, trash = memory.snapshot(), memory.trash.contents()
+    trashed, files = {each.id for each in trash}, []
+    for id in ids:
+        if id in trashed and not snapshot.find(id):
+            note(f"Already in the trash: [{one_line(id)}]")
+        else:
+            files.append(snapshot.get(id, prefix=True).file)
+    return files

@@ -36,7 +36,7 @@ def select(path: Path, source: Source | None, places: Places) -> Selection:
     # There, the name of a link says what its files are.
     if not (path.is_relative_to(places.root) or path.is_relative_to(places.claude)):
         path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
-    if any(path.is_relative_to(folder) for folder in places.project.folders) and path.suffix != ".jsonl":
+    if any(path.is_relative_to(folder.path) for folder in places.project.folders) and path.suffix != ".jsonl":
         raise ErrataError(f"{path} holds Errata's own records. To move them, export them as jsonl.")
     selection = Selection()
     files = list(

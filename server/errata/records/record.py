@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 
 Kind = Literal["rule", "decision", "lesson", "context"]
 Status = Literal["open", "resolved", "archived"]
-Scope = Literal["project", "global", "library"]
+Scope = Literal["project", "private", "global", "library"]
 # `runners` is a flag, and `rule` is an ast-grep rule: a mapping of whatever JSON can hold.
 CheckValue = str | bool | tuple[str, ...] | Mapping[str, Any]
 CheckData = Mapping[str, CheckValue]

@@ -13,7 +13,8 @@ from errata.errors import ErrataError
 from errata.records import writing
 from errata.records.masking import mask, mask_fields
 from errata.records.reading import parse
-from errata.records.record import FOLDERS, ID_LETTERS, Record, plain
+from errata.records.record import ID_LETTERS, Record, plain
+from errata.store.placement import placed
 from errata.store.project import Project, same_project
 from errata.store.trash import Trashed
 from errata.store.writer import FileWrite
@@ -56,7 +57,8 @@ class Adoption:
 
     def __init__(self, project: Project, records: Iterable[Record], trash: Iterable[Trashed]) -> None:
         self.changes: list[FileWrite] = []
-        self._project = project
+        # Imported globs start at the root.
+        self._project = project.at_root()
         self._trash = {trashed.id: trashed for trashed in trash}
         self._by_id: dict[str, list[Record]] = defaultdict(list)
         self._by_title: dict[str, list[Record]] = defaultdict(list)
@@ -88,7 +90,8 @@ class Adoption:
         given = _fields_except(arrival.record, "kind", "id", "status", "scope")
         masked = mask_fields(given)
         record = replace(arrival.record, id=self._id_for(arrival), **masked)
-        record = _placed(self._project, record, arrival)
+        name = arrival.name if _is_plain_name(arrival.name) else ""
+        record = placed(self._project, record, name, committed=arrival.committed)
 
         if twin := self._twin_by_id(record, arrival) or self._twin_by_wording(record, arrival):
             return Adopted(twin, "present")
@@ -168,14 +171,10 @@ class Adoption:
 
     def _owner(self, record: Record) -> str | None:
         """Its project, or None if it is global. That goes by its place: one from the trash has no scope."""
-        project, file = self._project, Path(record.file)
-        if project.holds_its_records and file.is_relative_to(project.folder):
-            return project.name
-        if record.project:
+        folder = self._project.folder_of(record.file)
+        if record.project and not folder.is_cloned:
             return record.project
-        if file.is_relative_to(project.settings.home):
-            return None
-        return project.name
+        return None if folder.tier == "global" else self._project.name
 
     def _prepare_file(self, arrival: Arrival, adopted: Adopted, stand_ins: Mapping[str, str]) -> Adopted:
         record = replace(
@@ -196,29 +195,6 @@ class Adoption:
             return Adopted(record, "refused", reason=str(error).removeprefix("Nothing was saved: "))
         self.changes.append(FileWrite(Path(record.file), None, data))
         return Adopted(record, "added", was_masked)
-
-
-def _placed(project: Project, record: Record, arrival: Arrival) -> Record:
-    """The record with its file, and with the `project` and `scope` that it has there."""
-    home = project.settings.home
-    if record.scope == "global":
-        folder, owner = home, ""
-    elif arrival.committed and project.holds_its_records:
-        folder, owner = project.folder, record.project
-    elif record.project and not arrival.committed:
-        folder, owner = home, record.project
-    elif project.holds_its_records:
-        folder, owner = project.folder, ""
-    else:
-        folder, owner = project.folder, project.name
-
-    name = arrival.name
-    if not _is_plain_name(name):
-        name = writing.file_name(record)
-    record = replace(record, project=owner, file=str(folder / FOLDERS[record.kind] / name))
-    if folder == home and not owner:
-        return replace(record, scope="global")
-    return replace(record, scope="project")
 
 
 def _is_plain_name(name: str) -> bool:

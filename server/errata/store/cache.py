@@ -1,5 +1,6 @@
 """What is slow to compute and safe to lose: parsed files and vectors."""
 
+import contextlib
 import datetime as dt
 import hashlib
 import json
@@ -68,13 +69,20 @@ class Cache:
 
 def file_cache(project: Project, warn: Callable[[str], None]) -> Cache:
     """Named after the reader's own code, so that two versions of Errata never undo each other's work."""
-    name = _digest([_reader_version(), *map(bytes, project.folders), bytes(project.holds_its_records)])
+    name = _digest(
+        [
+            _reader_version(),
+            bytes(project.folder),
+            bytes(project.settings.home),
+            bytes(project.holds_its_records),
+        ]
+    )
     return Cache(project.settings.cache / f"files-{name}.db", warn)
 
 
 def vector_cache(project: Project, warn: Callable[[str], None]) -> Cache:
     """Worktrees share one, so a new worktree embeds nothing."""
-    name = _digest([_VECTOR_FORMAT, bytes(project.repository or project.folder)])
+    name = _digest([_VECTOR_FORMAT, os.fsencode(project.key)])
     return Cache(project.settings.cache / f"vectors-{name}.db", warn)
 
 
@@ -85,12 +93,21 @@ def load_readings(cache: Cache, stamps: Mapping[str, Stamp]) -> dict[str, Readin
         file = os.fsdecode(key)
         try:
             stamp, record, problems = json.loads(value)
-            if tuple(stamp) == stamps[file]:
+            if stamp and tuple(stamp) == stamps[file]:
                 listed = tuple(Problem(file, *problem) for problem in problems)
                 found[file] = Reading(stamps[file], record and from_json({**record, "file": file}), listed)
         except (ValueError, TypeError):
             continue
     return found
+
+
+def last_record(cache: Cache, file: str) -> Record | None:
+    """What the file said when it was last read, whatever has happened to it since."""
+    for value in cache.get([os.fsencode(file)]).values():
+        with contextlib.suppress(ValueError, TypeError):
+            _, record, _ = json.loads(value)
+            return from_json({**record, "file": file})
+    return None
 
 
 def store_readings(cache: Cache, readings: Mapping[str, Reading]) -> None:
@@ -104,7 +121,6 @@ def store_readings(cache: Cache, readings: Mapping[str, Reading]) -> None:
                 ]
             ).encode()
             for file, reading in readings.items()
-            if reading.stamp
         }
     )
 

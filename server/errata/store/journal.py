@@ -1,6 +1,7 @@
 """What happened to the records, and what each conversation has been told. It is never committed."""
 
 import json
+import os
 import sqlite3
 import time
 from collections import defaultdict
@@ -83,7 +84,8 @@ class Journal:
 
     def __init__(self, project: Project, warn: Callable[[str], None]) -> None:
         self._database = Database(project.settings.state / "journal.db", _SCHEMA, warn, precious=True)
-        self._owner = bytes(project.repository or project.folder).decode(errors="replace")
+        self._owner = os.fsencode(project.key).decode(errors="replace")
+        self._identity = project.identity
         self._unsaved: defaultdict[str, dict[str, Any]] = defaultdict(dict)
 
     def note(self, type: Type, records: Iterable[Record], detail: str = "") -> None:
@@ -101,6 +103,8 @@ class Journal:
                 db.executemany(_ADD_EVENT, [(now, *r[:3], text) for r in rows])
 
         if rows:
+            if self._identity:
+                self._identity.keep()
             self._database.write(insert)
 
     def mark(self, type: Type, detail: str = "") -> None:

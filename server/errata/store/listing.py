@@ -15,6 +15,7 @@ Stamp = tuple[int, int, int, int]
 MAX_DEPTH = 32
 _SUFFIXES = (".md", ".markdown")
 _NEAR_MISSES = (".txt", ".mdx", ".mdc", ".mdown", ".mkd", ".rtf", ".docx", ".yaml", ".yml")
+_ABOUT_A_REPOSITORY = ("license", "licence", "changelog", "contributing", "codeowners", "code_of_conduct")
 _KIND_OF: Mapping[str, Kind] = {
     name: kind for kind, folder in FOLDERS.items() for name in (kind, f"{kind}s", folder)
 }
@@ -26,6 +27,10 @@ class Listing:
     problems: list[Problem] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
     """All that were looked into, also those that are missing."""
+    mounts: list[str] = field(default_factory=list)
+    """Submodules in a records folder that are laid out like one."""
+    linked: list[str] = field(default_factory=list)
+    """The real folders to which the user's own links lead."""
     untouched: Mapping[str, Stamp] = field(default_factory=dict, compare=False)
     """Files that a watcher vouches for, and that need no second look."""
 
@@ -55,7 +60,9 @@ def glance(folders: Sequence[str]) -> list[object] | None:
 
 
 def kind_of(file: str, folder: Path) -> Kind:
-    return _KIND_OF[file[len(str(folder)) + 1 :].partition(os.sep)[0].lower()]
+    """By the subfolder that it is in, which may be one of a submodule. Raises KeyError if there is none."""
+    first, _, rest = file[len(str(folder)) + 1 :].lower().partition(os.sep)
+    return _KIND_OF.get(first) or _KIND_OF[rest.partition(os.sep)[0]]
 
 
 def is_passed_over(name: str) -> bool:
@@ -74,11 +81,22 @@ def scan(folder: Path, listing: Listing, *, cloned: bool) -> None:
         listing.problems.append(_link_problem(str(folder)))
         listing.folders.append(str(folder.parent))
         return
-    for entry in _entries(str(folder), listing):
+    _scan_top(str(folder), folder if cloned else None, listing)
+
+
+def _scan_top(folder: str, fence: Path | None, listing: Listing, *, is_mount: bool = False) -> None:
+    entries = _entries(folder, listing)
+    is_repository = _is_repository(entries)
+    for entry in entries:
         name = entry.name.lower()
         if name in _KIND_OF and os.path.isdir(entry):
-            _walk(entry, Path(os.path.realpath(folder)) if cloned else None, listing, set())
-        elif name.startswith(".") or name in ("readme.md", "reports"):
+            _walk(entry, fence, listing, set())
+        elif is_repository and _is_repository_file(name):
+            continue
+        elif not is_mount and entry.is_dir(follow_symlinks=False) and os.path.lexists(f"{entry.path}/.git"):
+            listing.mounts.append(entry.path)
+            _scan_top(entry.path, fence, listing, is_mount=True)
+        elif name.startswith(".") or name in ("readme.md", "reports", "patterns"):
             continue
         elif name.endswith((*_SUFFIXES, ".md.txt")) or (
             entry.is_dir(follow_symlinks=False) and _holds_markdown(entry.path, listing)
@@ -98,12 +116,26 @@ def _walk(folder: os.DirEntry[str], fence: Path | None, listing: Listing, above:
     if real in above or len(above) >= MAX_DEPTH:
         listing.problems.append(Problem(folder.path, 1, "not loaded: nested too deeply; move it higher"))
         return
-    for entry in _entries(folder.path, listing):
+    if folder.is_symlink():
+        listing.linked.append(real)
+    entries = _entries(folder.path, listing)
+    is_repository = _is_repository(entries)
+    if (
+        is_repository
+        and folder.path not in listing.mounts
+        and any(e.name.lower() in _KIND_OF for e in entries)
+    ):
+        listing.mounts.append(folder.path)
+        _scan_top(folder.path, fence, listing, is_mount=True)
+        return
+    for entry in entries:
+        if not fence and entry.is_symlink() and entry.is_file():
+            listing.linked.append(os.path.dirname(os.path.realpath(entry)))
         if known := listing.untouched.get(entry.path):
             listing.stamps[entry.path] = known
             continue
         name = entry.name.lower()
-        if is_passed_over(name):
+        if is_passed_over(name) or (is_repository and _is_repository_file(name)):
             continue
         try:
             if not name.isascii() and (shown := name.encode(errors="replace").decode()) != name:
@@ -122,6 +154,15 @@ def _walk(folder: os.DirEntry[str], fence: Path | None, listing: Listing, above:
         except OSError:
             # Editors take a file away for a moment when they save it.
             continue
+
+
+def _is_repository(entries: Sequence[os.DirEntry[str]]) -> bool:
+    return any(entry.name == ".git" for entry in entries)
+
+
+def _is_repository_file(name: str) -> bool:
+    """What a shared repository of records holds about itself."""
+    return name.partition(".")[0] in _ABOUT_A_REPOSITORY
 
 
 def _stat(entry: os.DirEntry[str]) -> os.stat_result:

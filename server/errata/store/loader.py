@@ -1,5 +1,6 @@
 """Keeps up with the files: each look finds what changed, and only that is read again."""
 
+import datetime as dt
 import os
 import re
 import threading
@@ -7,24 +8,19 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from errata.budget import Deadline
 from errata.records.document import MAX_FILE
 from errata.records.reading import read
-from errata.records.record import Problem
+from errata.records.record import Kind, Problem, Record
 from errata.store.backlog import SLICE, Progress, let_others_in, unseen
-from errata.store.cache import Reading, file_cache, load_readings, store_readings
+from errata.store.cache import Reading, file_cache, last_record, load_readings, store_readings
 from errata.store.catalog import Catalog
-from errata.store.listing import Listing, Stamp, glance, kind_of, scan
+from errata.store.listing import Stamp, kind_of
 from errata.store.project import Project
+from errata.store.scanner import Scanner
 
-if TYPE_CHECKING:
-    from errata.store.watcher import Watcher
-
-# Up to this many files, a scan before each answer is cheap, and nothing can be late.
-WATCH_ABOVE = 3000
-_TRUST_SECONDS = 60
 _CACHED_A_STEP = 1000
 _BINDING = re.compile(rb"(?i)(?:checks?|always|supersedes)['\" ]*:")
 _PEEK = 4096
@@ -41,20 +37,19 @@ class Loader(Generic[C]):
         self._project = project
         self._kind = kind
         self._lock = threading.Lock()
-        self._listing = Listing()
+        self.scanner = Scanner(project)
         self._readings: dict[str, Reading] = {}
-        self._watcher: Watcher | None = None
-        self._glance: list[object] | None = None
-        self._scanned = 0.0
-        self._unsettled = self._must_scan = False
+        self._unsettled = False
         self._changed: list[str] = []
         self._uncached: list[str] = []
         self._urgent: set[str] = set()
-        self._published: C | None = None
+        self._published: dict[Path | None, C] = {}
+        """For each package that was asked about."""
         self._is_outdated = True
 
     def load(
         self,
+        place: Project,
         deadline: Deadline,
         *,
         only_binding: bool = False,
@@ -65,12 +60,13 @@ class Loader(Generic[C]):
 
         With `only_binding`, only the rules that are enforced or standing are waited for.
         """
+        self.scanner.include(place.folders)
         has_looked, total = False, 0
         while True:
-            may_give_up = deadline.is_set and self._published is not None
-            if not self._lock.acquire(timeout=deadline.left if may_give_up else -1):
-                assert self._published
-                return self._published
+            last = self._published.get(place.package)
+            if not self._lock.acquire(timeout=deadline.left if last and deadline.is_set else -1):
+                assert last
+                return last
             try:
                 if not has_looked:
                     self._look()
@@ -78,7 +74,7 @@ class Loader(Generic[C]):
                 self._step()
                 left = self._backlog
                 if not left or deadline.has_passed or is_closed() or (only_binding and not self._is_urgent()):
-                    return self._publish()
+                    return self._publish(place)
             finally:
                 self._lock.release()
             progress("Reading", max(total - left, 0), total)
@@ -87,17 +83,11 @@ class Loader(Generic[C]):
     @property
     def is_behind(self) -> bool:
         """Whether files are unread, or it is time to scan in case the watcher has missed something."""
-        is_overdue = self._watcher is not None and time.monotonic() > self._scanned + _TRUST_SECONDS
-        return is_overdue or self._backlog > 0
-
-    def rescan(self) -> None:
-        """The next load scans, whatever the watcher says: its events come late."""
-        self._must_scan = True
+        return self.scanner.is_overdue or self._backlog > 0
 
     def close(self) -> None:
         self.cache.close()
-        if self._watcher:
-            self._watcher.close()
+        self.scanner.close()
 
     @property
     def _backlog(self) -> int:
@@ -107,41 +97,36 @@ class Loader(Generic[C]):
         """Whether a rule that is enforced or standing may still be unread."""
         return bool(self._changed) or (bool(self._uncached) and self._uncached[-1] in self._urgent)
 
-    def _publish(self) -> C:
-        if self._published is None or self._is_outdated:
-            records, problems = [], list(self._listing.problems)
+    def _publish(self, place: Project) -> C:
+        if self._is_outdated:
+            self._published, self._is_outdated = {}, False
+        published = self._published.get(place.package)
+        # A record may expire at midnight, while no file changes.
+        if published is None or published.day != dt.date.today():
+            records, problems = [], list(self.scanner.listing.problems)
             for reading in self._readings.values():
                 problems += reading.problems
                 if reading.record:
                     records.append(reading.record)
-            self._published, self._is_outdated = self._kind(self._project, records, problems), False
-        return self._published
+            published = self._kind(place, records, problems, muted=self.scanner.muted)
+            self._published[place.package] = published
+        return published
 
     def _look(self) -> None:
-        touched = self._touched()
-        if touched == set() and not (self._must_scan or self._unsettled):
+        before = self.scanner.listing.problems, self.scanner.muted
+        if not (self.scanner.look() or self._unsettled):
             return
-        listing = Listing()
-        if touched is None or self._must_scan or not self._watcher:
-            self._must_scan, self._scanned = False, time.monotonic()
-        else:
-            listing.untouched = {file: s for file, s in self._listing.stamps.items() if file not in touched}
-        for folder in self._project.folders:
-            cloned = folder == self._project.folder and self._project.holds_its_records
-            scan(folder, listing, cloned=cloned)
-        listing.untouched = {}
-        if listing == self._listing and not self._unsettled:
-            return
-        for file in self._readings.keys() - listing.stamps.keys():
+        stamps = self.scanner.listing.stamps
+        for file in self._readings.keys() - stamps.keys():
             del self._readings[file]
             self._is_outdated = True
-        if listing.problems != self._listing.problems:
+        if before != (self.scanner.listing.problems, self.scanner.muted):
             self._is_outdated = True
-        self._listing, self._unsettled, self._uncached = listing, False, []
+        self._unsettled, self._uncached = False, []
         self._urgent.clear()
         self._changed = [
             file
-            for file, stamp in listing.stamps.items()
+            for file, stamp in stamps.items()
             if file not in self._readings or self._readings[file].stamp != stamp
         ]
 
@@ -152,21 +137,10 @@ class Loader(Generic[C]):
         if self._uncached and not self._changed:
             self._take_from_disk()
 
-    def _touched(self) -> set[str] | None:
-        """The files that may have changed; None if any may have."""
-        if self._watcher is None and len(self._listing.stamps) > WATCH_ABOVE:
-            from errata.store.watcher import Watcher
-
-            self._watcher = Watcher(self._project.folders)
-        if self._watcher:
-            return self._watcher.touched()
-        before, self._glance = self._glance, glance(self._listing.folders)
-        return set() if before and before == self._glance else None
-
     def _take_from_cache(self) -> None:
         files = self._changed[-_CACHED_A_STEP:]
         del self._changed[-_CACHED_A_STEP:]
-        cached = load_readings(self.cache, {file: self._listing.stamps[file] for file in files})
+        cached = load_readings(self.cache, {file: self.scanner.listing.stamps[file] for file in files})
         self._accept(cached)
         uncached = [file for file in files if file not in cached]
         self._uncached += uncached
@@ -176,10 +150,10 @@ class Loader(Generic[C]):
 
     def _precedence(self, file: str) -> tuple[bool, bool, int]:
         """While a large store is read its checks already hold, and a large file keeps no other waiting."""
-        return file in self._urgent, self._is_rule(file), -self._listing.stamps[file][2]
+        return file in self._urgent, self._is_rule(file), -self.scanner.listing.stamps[file][2]
 
     def _is_rule(self, file: str) -> bool:
-        return kind_of(file, self._folder_of(file)) == "rule"
+        return self._kind_of(file) == "rule"
 
     def _take_from_disk(self) -> None:
         stop, fresh = time.monotonic() + SLICE, {}
@@ -200,7 +174,7 @@ class Loader(Generic[C]):
                 self._readings[file], self._is_outdated = new, True
 
     def _read(self, file: str) -> Reading:
-        stamp, began = self._listing.stamps[file], time.time_ns()
+        stamp, began = self.scanner.listing.stamps[file], time.time_ns()
         try:
             with open(file, "rb") as stream:
                 data = stream.read(MAX_FILE + 1)
@@ -208,15 +182,26 @@ class Loader(Generic[C]):
             return Reading(None, None, ())
         except OSError as error:
             return Reading(None, None, (Problem(file, 1, f"not loaded: {error.strerror}; make it readable"),))
-        folder = self._folder_of(file)
-        record, problems = read(data, kind_of(file, folder), file)
-        if record and not record.project and folder == self._project.settings.home:
-            record = replace(record, scope="global")
+        record, problems = read(data, self._kind_of(file), file)
+        tier = self._project.folder_of(file).tier
+        # A central record that names a project is that project's.
+        if record and (tier == "private" or (tier == "global" and not record.project)):
+            record = replace(record, scope=tier)
+        if record is None and problems and (last := self._last_good(file)):
+            first = replace(
+                problems[0], message=f"{problems[0].message}. Until then, its last good version holds"
+            )
+            record, problems = last, (first, *problems[1:])
         return Reading(stamp if _is_settled(stamp, began) else None, record, problems)
 
-    def _folder_of(self, file: str) -> Path:
-        inside = (folder for folder in self._project.folders if file.startswith(f"{folder}{os.sep}"))
-        return max(inside, key=lambda folder: len(str(folder)))
+    def _last_good(self, file: str) -> Record | None:
+        """A conflict in a rule must not switch its checks off."""
+        last = self._readings[file].record if file in self._readings else last_record(self.cache, file)
+        return last if last and last.checks else None
+
+    def _kind_of(self, file: str) -> Kind:
+        mounts = [mount for mount in self.scanner.listing.mounts if file.startswith(f"{mount}{os.sep}")]
+        return kind_of(file, Path(max(mounts, key=len)) if mounts else self._project.folder_of(file).path)
 
 
 def _seems_binding(file: str) -> bool:

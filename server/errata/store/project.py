@@ -1,14 +1,17 @@
-"""Which project a folder belongs to, and where that project's records are."""
+"""Which project a folder belongs to, and which folders of records apply there."""
 
 import os
 import re
 import subprocess
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from errata.errors import ErrataError
 from errata.settings import Settings
+from errata.store.folders import NAME, PRIVATE, Folder, enclosing_folder
+from errata.store.identity import Identity, digest
 from errata.store.listing import stays_inside
 
 # Outside git nothing says what to ignore, and the folder may be anything.
@@ -18,23 +21,39 @@ _REFTABLE_STUB = "ref: refs/heads/.invalid"
 
 @dataclass(frozen=True)
 class Project:
+    """A place where something happens: a work tree, and perhaps one package in it."""
+
     settings: Settings
     root: Path | None
     git_dir: Path | None = None
+    package: Path | None = None
+    """The nearest folder below the root that has records of its own."""
+    _folder_by_directory: dict[str, Folder] = field(
+        default_factory=dict, init=False, compare=False, repr=False
+    )
 
     @classmethod
     def find(cls, settings: Settings, start: Path | None = None) -> "Project":
         start = (start or settings.start).resolve()
+        # A submodule that holds records is a part of their project.
+        if records := enclosing_folder(start):
+            start = records.parent
         folders = (start, *start.parents)
         for folder in folders:
             if git_dir := _git_dir(folder):
-                return cls(settings, folder, git_dir)
-        # With ERRATA_HOME elsewhere, a leftover ~/.errata does not make the home folder a project.
-        central = (settings.home, Path(os.path.expanduser("~/.errata")).resolve())
+                return cls(settings, folder, git_dir).inside(start)
         for folder in folders:
-            if os.path.isdir(folder / ".errata") and (folder / ".errata").resolve() not in central:
+            if _has_records(settings, folder):
                 return cls(settings, folder)
         return cls(settings, None)
+
+    def inside(self, folder: Path) -> "Project":
+        """The same work tree, as seen from this folder of it."""
+        package = next(self._packages_from(folder), None)
+        return self if package == self.package else replace(self, package=package)
+
+    def at_root(self) -> "Project":
+        return replace(self, package=None) if self.package else self
 
     @cached_property
     def repository(self) -> Path | None:
@@ -44,35 +63,86 @@ class Project:
         return self.git_dir or self.root
 
     @cached_property
+    def main_checkout(self) -> Path | None:
+        """Only for a linked worktree, and not of a bare repository."""
+        if self.repository and self.repository != self.git_dir and self.repository.name == ".git":
+            return self.repository.parent
+        return None
+
+    @cached_property
+    def outer(self) -> "Project | None":
+        """The project whose records apply too: a submodule's parent, or the one where the client started."""
+        if self.root is None or self.root == self.root.parent:
+            return None
+        outer = Project.find(self.settings, self.root.parent)
+        if outer.root is None or outer.root == self.root or outer.repository == self.repository:
+            return None
+        if _is_submodule(self.root, outer.root):
+            return outer
+        start = self.settings.start
+        is_below_start = outer.root.is_relative_to(start) or start.is_relative_to(outer.root)
+        return outer if is_below_start and not start.is_relative_to(self.root) else None
+
+    @cached_property
+    def identity(self) -> Identity | None:
+        if self.git_dir and self.repository:
+            return Identity(self.repository, self.settings.state, lambda: self._origin_name)
+        return None
+
+    @cached_property
+    def key(self) -> str:
+        """What its journal, trash and private records are filed under."""
+        return self.identity.key if self.identity else str(self.root or self.folder)
+
+    @cached_property
     def name(self) -> str:
         if self.settings.project or not (self.root and self.repository):
             return self.settings.project
-        if url := self._origin():
-            # The host is left out: it may hold a password or a port, and differs between SSH and HTTPS.
-            host = re.match(r"(?!file:)(?:[\w+]+://[^/]*|[^/\\]{2,}:)", url)
-            path = url[host.end() if host else 0 :].strip("/").removesuffix(".git")
-            return "/".join(re.split(r"[/\\]+", path)[-2 if host else -1 :])
-        if self.repository.name in (".git", ".bare"):
-            return self.repository.parent.name
-        # The worktrees of a bare repository have no main one to be named after.
-        return (
-            self.root.name if self.repository == self.git_dir else self.repository.name.removesuffix(".git")
-        )
+        name = self._origin_name or self._folder_name(self.root, self.repository)
+        if self.identity and not self.holds_its_records:
+            # Its records lie among others', and only this name says whose they are.
+            name = self._origin_name or self.identity.unique_name(name)
+            self.identity.keep(name)
+        return name
 
     @cached_property
     def folder(self) -> Path:
-        """Where this project's records are saved."""
+        """That of the whole project, which also holds its patterns and reports."""
         if chosen := self.settings.records_dir:
             folder = (self.root or self.settings.start) / chosen
             # A folder of the repository may be a link that the clone brought, and is judged like `.errata`.
             in_repository = self.root and not chosen.is_absolute() and ".." not in chosen.parts
             return folder if in_repository else folder.resolve()
-        return self.root / ".errata" if self.root else self.settings.home
+        return self.root / NAME if self.root else self.settings.home
 
     @cached_property
-    def folders(self) -> tuple[Path, ...]:
-        """All that are read, each once."""
-        return tuple(dict.fromkeys((self.folder, self.settings.home)))
+    def private_folder(self) -> Path | None:
+        if self.root is None:
+            return None
+        name = Path(self.key.partition("/.git")[0].partition("\\.git")[0]).name
+        return self.settings.home / PRIVATE / f"{name}-{digest(self.key)[:8]}"
+
+    @cached_property
+    def folders(self) -> tuple[Folder, ...]:
+        """All that apply here, the nearest first."""
+        base = self.root or self.settings.start
+        found = self._team_folders()
+        if self.private_folder:
+            found.append(Folder(self.private_folder, "private", base))
+        return (*found, Folder(self.settings.home, "global", base))
+
+    def folder_of(self, file: str) -> Folder:
+        """The folder that holds this record's file, which may be that of another package."""
+        directory = file.rpartition(os.sep)[0]
+        if directory not in self._folder_by_directory:
+            self._folder_by_directory[directory] = self._holder(file) or self.folders[0]
+        return self._folder_by_directory[directory]
+
+    def owner_of(self, folder: Folder) -> "Project":
+        """This project, or the outer one whose folder it is."""
+        if self.outer and self.root and not folder.base.is_relative_to(self.root):
+            return self.outer.owner_of(folder)
+        return self
 
     @cached_property
     def holds_its_records(self) -> bool:
@@ -80,14 +150,42 @@ class Project:
         inside = self.root is not None and self.folder.is_relative_to(self.root)
         return inside and self.folder != self.settings.home
 
+    def reaches(self, other: "Project") -> bool:
+        """Whether a client that started here follows the records of the other place, when it works there."""
+        if other.root is None or other.repository is None:
+            return False
+        if other.repository == self.repository:
+            return True
+        boundary = self.root or self.settings.start
+        if other.root.is_relative_to(boundary) or other.repository.is_relative_to(boundary):
+            return True
+        return self.outer is not None and self.outer.reaches(other)
+
+    def require_present(self) -> None:
+        """Before a write, which would bring back a folder that was moved away."""
+        if self.root and not os.path.isdir(self.root):
+            raise ErrataError(
+                f"{self.root} is gone. If it was moved, start the agent again in its new place."
+            )
+
     def is_called(self, name: str) -> bool:
-        return same_project(name, self.name)
+        if same_project(name, self.name):
+            return True
+        return not self.settings.project and self.identity is not None and name in self.identity.names
 
     def relative(self, path: str | Path) -> str | None:
         """The path from the root, links resolved; None if it lies outside."""
         real = Path(os.path.realpath(path))
         root = self.root or self.settings.start
         return real.relative_to(root).as_posix() if real.is_relative_to(root) else None
+
+    def from_base(self, folder: Folder, path: str) -> str | None:
+        """A path from the root, as the folder's globs see it; None if the folder is not for that path."""
+        root = self.root or self.settings.start
+        if folder.base == root:
+            return path
+        file = root / path
+        return file.relative_to(folder.base).as_posix() if file.is_relative_to(folder.base) else None
 
     def shown(self, path: str | Path) -> str:
         """A path as people want to read it."""
@@ -97,7 +195,7 @@ class Project:
         return str(path)
 
     def is_record(self, file: str) -> bool:
-        return any(file.startswith(f"{folder}{os.sep}") for folder in self.folders)
+        return self._holder(file) is not None
 
     def branch(self) -> str:
         """Empty outside git, and on a detached head."""
@@ -121,14 +219,72 @@ class Project:
 
     def require_inside(self, file: Path) -> None:
         """Before a write: a cloned repository may hold a link to anywhere."""
-        if (
-            self.holds_its_records
-            and file.is_relative_to(self.folder)
-            and not stays_inside(file, self.folder)
-        ):
+        folder = self._holder(str(file))
+        if folder and folder.is_cloned and not stays_inside(file, folder.path):
             raise ErrataError(
                 f"A link on the way to {self.shown(file)} leads out of the project. Remove the link."
             )
+
+    def _team_folders(self) -> list[Folder]:
+        base = self.root or self.settings.start
+        found = []
+        if self.holds_its_records:
+            for package in self._packages_from(self.package or base):
+                found += self._cloned_folders(package / NAME, package)
+            found += self._cloned_folders(self.folder, base)
+        elif self.folder != self.settings.home:
+            found.append(Folder(self.folder, "project", base))
+        if self.outer:
+            found += (folder for folder in self.outer._team_folders() if folder.is_cloned)
+        return found
+
+    def _cloned_folders(self, path: Path, base: Path) -> list[Folder]:
+        """The folder, and in a linked worktree also the main checkout's."""
+        found = [Folder(path, "project", base, is_cloned=True)]
+        if self.main_checkout and self.root:
+            theirs = self.main_checkout / path.relative_to(self.root)
+            found.append(Folder(theirs, "project", base, is_cloned=True, is_inherited=True))
+        return found
+
+    def _packages_from(self, folder: Path) -> Iterator[Path]:
+        """This folder and those above it, up to the root, that have records."""
+        if self.root is None or self.settings.records_dir or not folder.is_relative_to(self.root):
+            return
+        while folder != self.root:
+            twin = self.main_checkout and self.main_checkout / folder.relative_to(self.root)
+            if _has_records(self.settings, folder) or (twin and _has_records(self.settings, twin)):
+                yield folder
+            folder = folder.parent
+
+    def _holder(self, file: str) -> Folder | None:
+        holders = [folder for folder in self.folders if file.startswith(folder.prefix)]
+        if holders:
+            return max(holders, key=lambda folder: len(folder.prefix))
+        records = enclosing_folder(Path(file)) if f"{NAME}{os.sep}" in file else None
+        if records is None or self.root is None or self.settings.records_dir:
+            return None
+        if records.is_relative_to(self.root):
+            return Folder(records, "project", records.parent, is_cloned=True)
+        if self.main_checkout and records.is_relative_to(self.main_checkout):
+            base = self.root / records.parent.relative_to(self.main_checkout)
+            return Folder(records, "project", base, is_cloned=True, is_inherited=True)
+        return None
+
+    def _folder_name(self, root: Path, repository: Path) -> str:
+        if repository.name in (".git", ".bare"):
+            return repository.parent.name
+        # The worktrees of a bare repository have no main one to be named after.
+        return root.name if repository == self.git_dir else repository.name.removesuffix(".git")
+
+    @cached_property
+    def _origin_name(self) -> str:
+        # The host is left out: it may hold a password or a port, and differs between SSH and HTTPS.
+        url = self._origin()
+        host = re.match(r"(?!file:)(?:[\w+]+://[^/]*|[^/\\]{2,}:)", url)
+        if host:
+            url = url[host.end() :]
+        parts = re.split(r"[/\\]+", url.strip("/").removesuffix(".git"))
+        return "/".join(parts[-2:]) if host else parts[-1]
 
     def _origin(self) -> str:
         if not (self.git_dir and self.repository):
@@ -171,6 +327,23 @@ def _head_in_reftable(git_dir: Path) -> str:
 def _ask_for_head(git_dir: Path, tables: bytes) -> str:
     """The list of tables changes with every reference, so the answer holds for as long as it does."""
     return f"ref: {os.fsdecode(git(git_dir, '--git-dir=.', 'symbolic-ref', '--quiet', 'HEAD')).strip()}"
+
+
+def _has_records(settings: Settings, folder: Path) -> bool:
+    if not os.path.isdir(folder / NAME):
+        return False
+    # With ERRATA_HOME elsewhere, a leftover ~/.errata does not make the home folder a project.
+    central = (settings.home, Path(os.path.expanduser(f"~/{NAME}")).resolve())
+    return (folder / NAME).resolve() not in central
+
+
+def _is_submodule(root: Path, parent: Path) -> bool:
+    try:
+        listed = (parent / ".gitmodules").read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return False
+    paths = re.findall(r'(?m)^\s*path\s*=\s*"?(.+?)"?\s*$', listed)
+    return root.relative_to(parent).as_posix() in paths
 
 
 def _walk(root: Path) -> list[str] | None:

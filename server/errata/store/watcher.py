@@ -28,10 +28,10 @@ _MOST_PATHS = 10_000
 class Watcher(events.FileSystemEventHandler):
     """Events only say where to look: one save in an editor makes a dozen, and some go missing."""
 
-    def __init__(self, folders: Sequence[Path]) -> None:
-        self._folders = folders
+    def __init__(self) -> None:
+        self._linked: tuple[str, ...] = ()
         self._observer: BaseObserver | None = None
-        self._inodes: list[int | None] = []
+        self._inodes: dict[Path, int | None] = {}
         self._touched: set[str] | None = set()
         self._lock = threading.Lock()
         self._broken = False
@@ -41,6 +41,8 @@ class Watcher(events.FileSystemEventHandler):
         with self._lock:
             if (
                 event.is_directory
+                # Behind a link, a file has another name than the one that it is listed by.
+                or os.fsdecode(event.src_path).startswith(self._linked)
                 or self._broken
                 or self._touched is None
                 or len(self._touched) > _MOST_PATHS
@@ -49,13 +51,15 @@ class Watcher(events.FileSystemEventHandler):
             else:
                 self._touched |= {os.fsdecode(event.src_path), os.fsdecode(event.dest_path or "")}
 
-    def touched(self) -> set[str] | None:
+    def touched(self, folders: Sequence[Path], linked: Sequence[str]) -> set[str] | None:
         """The files with events since the last call; None if any file may have changed.
 
         Ask before the scan, so that an edit made during it calls for another.
         """
-        inodes = list(map(_inode, self._folders))
-        if restarts := self._broken or inodes != self._inodes:
+        self._linked = tuple(linked)
+        inodes = {folder: _inode(folder) for folder in (*folders, *map(Path, linked))}
+        restarts = self._broken or inodes != self._inodes
+        if restarts:
             self._restart(inodes)
         with self._lock:
             touched, self._touched = self._touched, set()
@@ -67,13 +71,13 @@ class Watcher(events.FileSystemEventHandler):
             self._observer.join()
         self._observer = None
 
-    def _restart(self, inodes: list[int | None]) -> None:
+    def _restart(self, inodes: dict[Path, int | None]) -> None:
         self.close()
         self._inodes, self._broken = inodes, False
         self._observer = Observer()
         self._observer.start()
         try:
-            for folder, inode in zip(self._folders, inodes, strict=True):
+            for folder, inode in inodes.items():
                 if inode is not None:
                     self._observer.schedule(self, str(folder), recursive=True, event_filter=list(_CHANGES))
         except OSError:

@@ -39,7 +39,10 @@ def write_atomically(path: Path, data: bytes) -> None:
 class Writer:
     """Applies changes under one lock for all of the user's processes."""
 
-    def __init__(self, state: Path) -> None:
+    def __init__(self, state: Path, *, spare_state: Path | None = None) -> None:
+        """With a read-only home, the lock lies in `spare_state`, so that a project can still be written."""
+        if spare_state and not _can_hold_files(state):
+            state = spare_state / "errata"
         self._state = state
         self._undo = state / "unfinished.json"
         self._staging = state / "staging"
@@ -133,6 +136,11 @@ class Writer:
                 else:
                     write_atomically(path, base64.b64decode(before))
         _remove(self._undo)
+
+
+def _can_hold_files(folder: Path) -> bool:
+    existing = next(place for place in (folder, *folder.parents) if os.path.exists(place))
+    return os.path.isdir(existing) and os.access(existing, os.W_OK)
 
 
 def _carry_out(change: FileWrite, temporary: Path) -> None:

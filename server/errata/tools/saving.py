@@ -16,7 +16,9 @@ from errata.tools.checking import Checks, surveys
 from errata.wording.phrases import saved_lines
 
 When = Annotated[Texts, "2-3 short future requests to which it applies, as the user would word them"]
-Scope = Annotated[str, one_of("project", "global", description="global: in every project")]
+Scope = Annotated[
+    str, one_of("project", "private", "global", description="private: just this user; global: all projects")
+]
 Commands = Annotated[Texts, "For a step not to skip: commands at which it is too late, e.g. git commit"]
 Review = Annotated[bool, "If no check can see a breach in your work: you review it before you finish"]
 ProjectName = Annotated[str, "Only used outside a repository"]
@@ -104,11 +106,8 @@ def add_rule(
         **reach,
     )
     lines = list(_answer(memory, saved).lines)
-    if saved.repeat and (
-        new := [name for name, value in reach.items() if _adds(value, getattr(saved.record, name))]
-    ):
-        names = " and ".join(f"`{name}`" for name in new).replace("paths", "file_paths")
-        lines.append(f'Its {names} did not change: for that, call revise(id="{_id(saved.record)}", changes).')
+    if scope == "global" and project_name:
+        lines.append('It applies in every project. For this user in this project alone, use scope="private".')
     return SavedAnswer(saved, lines + ([] if saved.repeat else surveys(memory.project, saved.record)))
 
 
@@ -164,12 +163,12 @@ def set_project_context(
     )
 
 
-def _save(memory: Memory, kind: Kind, title: str, scope: str, **values: Any) -> Saved:
+def _save(memory: Memory, kind: Kind, title: str, scope: Any, **values: Any) -> Saved:
     # Agents that were told to send the project's folder mean its name.
     if re.match(r"[/~]|[A-Za-z]:[\\/]", folder := values.get("project", "")):
         values["project"] = re.split(r"[\\/]", folder.rstrip("\\/"))[-1]
     return memory.save(
-        Record(kind, title, scope="global" if scope == "global" else "project", **values),
+        Record(kind, title, scope=scope, **values),
         deadline=tool_deadline(),
     )
 
@@ -235,9 +234,3 @@ def _pattern_of(record: Record) -> str:
 
 def _id(record: Record) -> str:
     return one_line(record.id)
-
-
-def _adds(wanted: Any, present: Any) -> bool:
-    return (
-        any(item not in present for item in wanted) if isinstance(present, tuple) else wanted and not present
-    )

@@ -1,6 +1,5 @@
 """Tools that change or remove records."""
 
-import datetime as dt
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -103,9 +102,6 @@ def revise(
     if restored:
         record = memory.revise(memory.restore(id).file, **values).record
         return f"{label(record)} {one_line(memory.project.shown(record.file))}: restored from the trash."
-    if values.get("status") == "resolved" != record.status:
-        # Without the day, whatever was logged before it would count as a relapse.
-        values["resolved"] = dt.date.today()
     saved = memory.revise(record.file, **values)
     surveys = checking.surveys(memory.project, saved.record) if values.get("checks") else []
     return SavedAnswer(saved, phrases.saved_lines(memory.project, saved) + surveys)

@@ -1,0 +1,127 @@
+"""Who a repository is, wherever it is moved and whatever its origin becomes.
+
+Its git folder holds a token, which no clone carries. The user's state folder says what the token
+stands for, so a repository cannot claim another's history or private records.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import re
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from errata.store.writer import write_atomically
+
+_TOKEN_FILE = "errata-id"
+
+
+@dataclass
+class _Known:
+    token: str
+    key: str
+    path: str
+    """Where its git folder was last seen."""
+    names: list[str] = field(default_factory=list)
+
+
+class Identity:
+    def __init__(self, git_folder: Path, state: Path, origin_name: Callable[[], str]) -> None:
+        self._git_folder = git_folder
+        self._register = state / "repositories"
+        self._origin_name = origin_name
+        self._is_kept = False
+
+    @cached_property
+    def key(self) -> str:
+        """The path at which it was first seen. Format 1 filed the journal and the trash under that path."""
+        # For someone who has never saved anything, reading creates nothing.
+        if self._register.parent.is_dir():
+            self.keep()
+        return self._known.key
+
+    @property
+    def names(self) -> list[str]:
+        """All that it has been called."""
+        return self._known.names
+
+    def keep(self, name: str = "") -> None:
+        """Before anything is filed under the key or the name. If this fails, the path still serves."""
+        known = self._known
+        if name and name not in known.names:
+            known.names.append(name)
+            self._is_kept = False
+        if self._is_kept:
+            return
+        self._is_kept = True
+        with contextlib.suppress(OSError):
+            if _token_in(self._git_folder) != known.token:
+                if not self._git_folder.is_dir():
+                    return
+                write_atomically(self._git_folder / _TOKEN_FILE, f"{known.token}\n".encode())
+            if self._read(known.token) != known:
+                self._register.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+                write_atomically(self._register / f"{known.token}.json", json.dumps(asdict(known)).encode())
+
+    def unique_name(self, name: str) -> str:
+        """For a repository that has only its folder's name, which another may have taken."""
+        if name in self.names:
+            return name
+        for other in self._all():
+            if other.key != self.key and name in other.names and _token_in(Path(other.path)) == other.token:
+                return f"{name}-{digest(self.key)[:4]}"
+        return name
+
+    @cached_property
+    def _known(self) -> _Known:
+        here, token = str(self._git_folder), _token_in(self._git_folder)
+        known = self._read(token) if token else None
+        if known is None:
+            return self._first_seen(token or self._new_token())
+        if known.path != here and _token_in(Path(known.path)) == token:
+            # The original is still in its place, so this is a copy.
+            return self._first_seen(self._new_token())
+        known.path = here
+        return known
+
+    def _first_seen(self, token: str) -> _Known:
+        here, origin = str(self._git_folder), self._origin_name()
+        earlier = [other for other in self._all() if other.token != token and here in (other.path, other.key)]
+        for other in earlier:
+            if origin and origin in other.names and other.path == here:
+                # Deleted, and cloned again.
+                return _Known(token, other.key, here, other.names)
+        key = f"{here}#{token}" if earlier else here
+        return _Known(token, key, here, [origin] if origin else [])
+
+    def _new_token(self) -> str:
+        """Not random, so that processes which meet the repository at the same moment agree."""
+        with contextlib.suppress(OSError):
+            return digest(f"{self._git_folder} {self._git_folder.stat().st_ino}")
+        return ""
+
+    def _all(self) -> list[_Known]:
+        found = (self._read(file.stem) for file in sorted(self._register.glob("*.json")))
+        return [known for known in found if known]
+
+    def _read(self, token: str) -> _Known | None:
+        try:
+            return _Known(**json.loads((self._register / f"{token}.json").read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return None
+
+
+def digest(key: str) -> str:
+    """A file name for a key."""
+    return hashlib.sha256(os.fsencode(key)).hexdigest()[:16]
+
+
+def _token_in(git_folder: Path) -> str:
+    try:
+        token = (git_folder / _TOKEN_FILE).read_text(encoding="ascii").strip()
+    except (OSError, ValueError):
+        return ""
+    return token if re.fullmatch(r"[0-9a-f]{16}", token) else ""

@@ -1,0 +1,81 @@
+"""What only git knows about records folders: where they are, which are missing, and what is new in one."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from errata.errors import ErrataError
+from errata.records.record import Problem
+from errata.store.folders import NAME, Folder, enclosing_folder
+from errata.store.project import git
+
+_SUBMODULE_MODE = "160000"
+_LEFT_OUT_TAG = "S"
+
+
+@dataclass
+class Inventory:
+    packages: set[Path] = field(default_factory=set)
+    """The folders below the root that have records of their own."""
+    submodules: list[Path] = field(default_factory=list)
+    """Those that hold records."""
+    left_out: list[Path] = field(default_factory=list)
+    """Records that a sparse checkout leaves out."""
+
+    def problems(self) -> list[Problem]:
+        found = []
+        for submodule in self.submodules:
+            if not os.path.exists(submodule / ".git"):
+                message = "not loaded: this submodule is empty; run git submodule update --init"
+                found.append(Problem(str(submodule), 1, message))
+        missing = {enclosing_folder(file) for file in self.left_out if not os.path.exists(file)}
+        for folder in sorted(map(str, missing)):
+            message = "not loaded: the sparse checkout leaves it out; name it to git sparse-checkout add"
+            found.append(Problem(folder, 1, message))
+        return found
+
+
+def inventory(root: Path) -> Inventory:
+    """It may walk the whole work tree, so no hook waits for it."""
+    options = ("-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
+    try:
+        listed = git(root, "ls-files", *options, "--", f":(glob)**/{NAME}", f":(glob)**/{NAME}/**")
+    except ErrataError:
+        return Inventory()
+    found, bases = Inventory(), set()
+    for entry in os.fsdecode(listed).split("\0")[:-1]:
+        tag, rest = entry[0], entry[2:]
+        path = rest if tag == "?" else rest.partition("\t")[2]
+        bases.add(f"/{path}/".partition(f"/{NAME}/")[0].removeprefix("/"))
+        if tag == _LEFT_OUT_TAG:
+            found.left_out.append(root / path)
+        elif tag != "?" and rest.startswith(_SUBMODULE_MODE):
+            found.submodules.append(root / path)
+    # A sparse checkout that leaves out a whole package has no use for its records.
+    found.left_out = [
+        file for file in found.left_out if os.path.isdir((enclosing_folder(file) or file).parent)
+    ]
+    found.packages = {root / base for base in bases if base}
+    return found
+
+
+def added_in_main(worktree: Path, main: Path, folder: Folder, files: list[str]) -> list[str]:
+    """Of these files of the main checkout, those that the worktree has never had."""
+    candidates = {}
+    for file in files:
+        path = Path(file).relative_to(main)
+        if not os.path.lexists(worktree / path):
+            candidates[path.as_posix()] = file
+    if not candidates:
+        return []
+    try:
+        parting = git(worktree, "merge-base", "HEAD", "main-worktree/HEAD").decode().strip()
+        inside = folder.path.relative_to(main).as_posix()
+        listed = git(
+            worktree, "--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", parting, "--", inside
+        )
+    except ErrataError:
+        # They have no commit in common.
+        listed = b""
+    had = set(os.fsdecode(listed).split("\0"))
+    return [file for path, file in candidates.items() if path not in had]
