@@ -115,7 +115,7 @@ def test_no_text_closes_the_block_and_import_skips_it(errata, memory, rules, pro
     ("target", "folder", "header"),
     [
         ("cursor", ".cursor/rules", "description:\nglobs: **/*.ts,**/*.tsx,lib/**\nalwaysApply: false"),
-        ("claude-rules", ".claude/rules", "paths:\n  - '**/*.{ts,tsx}'\n  - lib/**"),
+        ("claude-rules", ".claude/rules", 'paths:\n  - "**/*.{ts,tsx}"\n  - lib/**'),
     ],
 )
 def test_a_rules_folder_loses_only_what_export_wrote(errata, memory, rules, project, target, folder, header):

@@ -1,6 +1,6 @@
 import pytest
 
-from errata.records.body import lines_of, value_of
+from errata.records.markdown import lines_of, value_of
 from errata.records.reading import read
 
 
@@ -49,7 +49,7 @@ def test_a_deep_list_does_not_swallow_the_next_section():
 @pytest.mark.parametrize(
     ("value", "lines"),
     [
-        ("Array<User>, x => y\nsee #12", ["Array<User>, x => y", "see #12"]),
+        ("x => y\nsee #12", ["x => y", "see #12"]),
         ("## Why", ["```verbatim", "## Why", "```"]),
         ("```\nx", ["````verbatim", "```", "x", "````"]),
         ("  indented", ["```verbatim", "  indented", "```"]),

@@ -1,7 +1,8 @@
 import pytest
 import yaml
 
-from errata.records.header import entries, quoted
+from errata.records.header import entries
+from errata.records.layout import header_lines
 
 
 def entry(text):
@@ -116,5 +117,6 @@ def test_deep_nesting_is_only_text():
     "text", ["plain", "A:\n", "no", "007", "a #b", "a: b", " x", "*.ts", "it's", "a\nb", "\\b\t"]
 )
 def test_what_we_write_means_the_same_to_any_yaml_reader(text):
-    assert yaml.safe_load(f"key: {quoted(text)}") == {"key": text}
-    assert entry(f"key: {quoted(text)}").exact() == text
+    written = "\n".join(header_lines({"key": text}))
+    assert yaml.safe_load(written) == {"key": text}
+    assert entry(written).exact() == text

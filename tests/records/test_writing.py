@@ -38,9 +38,11 @@ def test_a_new_file_holds_only_what_was_given():
         "    catches:",
         "      - npm i",
         "---",
+        "",
         "# Use pnpm, never npm",
         "",
         "## Why",
+        "",
         "One lock file.",
     ]
 
@@ -82,11 +84,11 @@ def test_a_change_to_the_header_touches_only_its_key(before, changes, after):
 @pytest.mark.parametrize(
     ("before", "changes", "after"),
     [
-        ("Be brief.", {"always": True}, "---\nalways: true\n---\nBe brief."),
-        ("---\nBe brief.\n---\n", {"always": True}, "---\nalways: true\n---\n---\nBe brief.\n---\n"),
-        ("Be brief.", {"why": "Time."}, "Be brief.\n\n## Why\nTime.\n"),
+        ("Be brief.", {"always": True}, "---\nalways: true\n---\n\nBe brief."),
+        ("---\nBe brief.\n---\n", {"always": True}, "---\nalways: true\n---\n\n---\nBe brief.\n---\n"),
+        ("Be brief.", {"why": "Time."}, "Be brief.\n\n## Why\n\nTime.\n"),
         ("## Old\nText\n", {"title": "New"}, "## New\nText\n"),
-        ("# Old\nText\n", {"title": "Use C#"}, "---\ntitle: 'Use C#'\n---\nText\n"),
+        ("# Old\nText\n", {"title": "Use C#"}, '---\ntitle: "Use C#"\n---\n\nText\n'),
         ("---\ntitle: Old\n---\n# Old\n", {"title": "New"}, "---\ntitle: New\n---\n# New\n"),
         ("# T\n## WHY\n\na\n\n## Mine\nb", {"why": "c"}, "# T\n## WHY\n\nc\n\n## Mine\nb"),
         ("# T\n## Why\na\n## Mine\nb", {"why": ""}, "# T\n## Mine\nb"),
@@ -104,7 +106,7 @@ def test_tags_with_punctuation_come_back_as_given():
 
 def test_a_change_is_made_to_the_file_as_it_is_now():
     stale, _ = read(b"# Old\n", "rule", "a.md")
-    assert edit(b"# New\n", stale, {"always": True}) == b"---\nalways: true\n---\n# New\n"
+    assert edit(b"# New\n", stale, {"always": True}) == b"---\nalways: true\n---\n\n# New\n"
 
 
 @pytest.mark.parametrize("data", [b"---\nformat: 2\n---\n# T\n", b"# Caf\xe9\n", b"---\nid: a\n# T\n"])

@@ -1,6 +1,5 @@
 """Below the header: the title, the free text and the sections, and the lines that each one takes."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,11 +7,14 @@ from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from errata.records.document import CONFLICT_MARKER, Document
-from errata.records.record import SECTIONS, Kind, canonical
+from errata.records.document import Document, first_filled
+from errata.records.markdown import value_of, without_comments
+from errata.records.record import canonical
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+
+MAX_NESTING = 128
 
 _KOREAN_HEADINGS = {
     "what_happened": "무슨 일이 있었나",
@@ -21,15 +23,16 @@ _KOREAN_HEADINGS = {
     "why": "이유",
     "reason": "이유",
 }
-MAX_NESTING = 128
-
-# The last branch is a list or quotation that may be nested past the limit.
-_STRUCTURE = re.compile(r"^(?:[^\S\n]*(?:#|```|~~~|<|[-=]+[^\S\n]*$)|[-+*>\d.) \t]{30})", re.MULTILINE)
+# Headings that say what kind of text follows, and not what it is about.
+_LABELS = frozenset(
+    ("overview", "summary", "description", "introduction", "background", "context", "details", "status")
+) | {"note", "notes", "rule", "problem", "decision", "tl;dr", "개요", "요약"}
 # On some keyboards the space after `#` comes out as a no-break space; and people leave it out.
 _LOOSE_HEADING = re.compile(r"^(#{1,6})(?:[\xa0\u3000]|(?<=##)(?=[^\W\d]))", re.MULTILINE)
-# What git, an editor or our own reader would alter or misread, even inside a fence.
-_FRAGILE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
-_VERBATIM = re.compile(r"(`{3,})verbatim( json)?\s*")
+_MARKER = re.compile(r"[-*>]\s+|#+\s*")
+_BLOCK_START = re.compile(r"\s*(?:[-*+]\s|\d+[.)]\s|[#|<]|```|~~~|[-=]+\s*$)")
+# No editor wraps a line that is shorter.
+_NARROWEST_WRAP = 50
 
 
 @dataclass(frozen=True)
@@ -38,126 +41,187 @@ class Heading:
     level: int
     text: str
 
+    @property
+    def name(self) -> str:
+        return self.text.strip("*_:? ")
+
 
 @dataclass(frozen=True)
 class Body:
     title: str
     title_span: range
+    texts: Mapping[str, str]
+    """The value of `text`, and of each section that is present."""
     spans: Mapping[str, range]
-    """For `text` and each section that is present, the lines below its heading."""
+    """The lines that hold each of these."""
     headings: Mapping[str, range]
     notes: str
+    """The sections that we have no name for."""
 
 
-def outline(document: Document, kind: Kind, header_title: str) -> Body:
-    lines, body = document.lines, document.body
+def outline(document: Document, sections: Mapping[str, str], header_title: str = "", name: str = "") -> Body:
+    """`sections` gives the heading of each. `name` is the file's, for a file that has no better title."""
+    body = document.body
+    visible = [*[None] * body.start, *without_comments(document.lines[body.start :])]
+    lines = [line or "" for line in visible]
+
+    def shown(span: range) -> list[str]:
+        return [line for line in visible[span.start : span.stop] if line is not None]
+
     headings, first_line = _scan(lines, body)
-    names = {name: (heading, _KOREAN_HEADINGS.get(name, name)) for name, heading in SECTIONS[kind].items()}
-    sections: dict[Heading, str] = {}
-    for heading in headings:
-        name = canonical(heading.text.strip("*_:? "), names)
-        if name and name not in sections.values() and not (heading.level == 1 and heading is headings[0]):
-            sections[heading] = name
-
-    title, title_span = _title(lines, headings, sections, first_line, header_title)
+    named = _named(headings, sections)
+    title, title_span = _title(lines, headings, named, first_line, header_title, name)
     start = title_span.stop if title_span else body.start
-    others = [heading for heading in headings if heading.span.start >= start]
-    # Context has no sections, and under a `title:` the first heading is part of the text.
-    dividers = [
-        heading
-        for heading in others
-        if kind != "context" and (heading in sections or heading.span.start != first_line)
-    ]
+    dividers = []
+    for heading in headings:
+        # With no sections, all is text. So is a first heading that is not the title.
+        if (
+            sections
+            and heading.span.start >= start
+            and (heading in named or heading.span.start != first_line)
+        ):
+            dividers.append(heading)
 
-    spans = {"text": range(start, dividers[0].span.start if dividers else body.stop)}
-    heading_spans: dict[str, range] = {}
-    extras = [_without_comments(lines[body.start : title_span.start])] if title_span else []
+    spans, unnamed = _divided(range(start, body.stop), dividers, named)
+    notes = ["\n".join(shown(span)).strip() for span in unnamed]
+    above_the_title = "\n".join(shown(range(body.start, title_span.start)))
+    notes.insert(0, above_the_title.strip().strip("-").strip())
+    return Body(
+        title,
+        title_span,
+        texts={section: value_of(shown(span)) for section, span in spans.items()},
+        spans=spans,
+        headings={section: heading.span for heading, section in named.items()},
+        notes="\n\n".join(filter(None, notes)),
+    )
+
+
+def headings_in(text: str) -> list[str]:
+    lines = text.split("\n")
+    return [heading.text for heading in _scan(lines, range(len(lines)))[0]]
+
+
+def _named(headings: Sequence[Heading], sections: Mapping[str, str]) -> dict[Heading, str]:
+    """The first heading of each section. `# Why` at the top is a title."""
+    spellings = {name: (heading, _KOREAN_HEADINGS.get(name, name)) for name, heading in sections.items()}
+    named: dict[Heading, str] = {}
+    for heading in headings:
+        name = canonical(heading.name, spellings)
+        is_a_title = heading.level == 1 and heading is headings[0]
+        if name and name not in named.values() and not is_a_title:
+            named[heading] = name
+    return named
+
+
+def _divided(
+    span: range, dividers: Sequence[Heading], named: Mapping[Heading, str]
+) -> tuple[dict[str, range], list[range]]:
+    """The lines of the text and of each named section, and those of the other sections."""
+    starts = [*(heading.span.start for heading in dividers), span.stop]
+    spans = {"text": range(span.start, starts[0])}
+    unnamed = []
     current: Heading | None = None
-    stops = [*(heading.span.start for heading in dividers), body.stop][1:]
-    for heading, stop in zip(dividers, stops, strict=True):
-        if heading in sections:
+    for heading, stop in zip(dividers, starts[1:], strict=True):
+        if heading in named:
             current = heading
-            spans[sections[heading]] = range(heading.span.stop, stop)
-            heading_spans[sections[heading]] = heading.span
-        elif current and heading.level > current.level:
-            spans[sections[current]] = range(current.span.stop, stop)
-        else:
+        elif current and heading.level <= current.level:
             current = None
-            extras.append("\n".join(lines[heading.span.start : stop]).strip())
-    return Body(title, title_span, spans, heading_spans, "\n\n".join(filter(None, extras)))
-
-
-def value_of(lines: Sequence[str]) -> str:
-    """The text of a section, without the fence that protected it."""
-    text = "\n".join(lines).strip()
-    first, _, rest = text.partition("\n")
-    inner, _, last = rest.rpartition("\n")
-    fence = _VERBATIM.fullmatch(first)
-    if not fence or last != fence[1] or fence[1] in inner:
-        return text
-    if not fence[2]:
-        return inner
-    try:
-        decoded = json.loads(inner) if inner.startswith('"') else None
-    except ValueError:
-        return inner
-    return decoded if isinstance(decoded, str) and not re.search("[\ud800-\udfff]", decoded) else inner
-
-
-def lines_of(value: str) -> list[str]:
-    """The lines that `value_of` reads back as exactly `value`."""
-    tag = "verbatim"
-    if _FRAGILE.search(value) or CONFLICT_MARKER.search(value):
-        tag, value = "verbatim json", json.dumps(value, ensure_ascii=False)
-    elif value == value.strip() and not _STRUCTURE.search(value):
-        return value.split("\n")
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", value)), default=0))
-    return [fence + tag, *value.split("\n"), fence]
-
-
-def fits_a_heading(title: str) -> bool:
-    return title.isprintable() and title == title.strip() and not title.endswith("#")
+        if current:
+            spans[named[current]] = range(current.span.stop, stop)
+        else:
+            unnamed.append(range(heading.span.start, stop))
+    return spans, unnamed
 
 
 def _title(
     lines: Sequence[str],
-    headings: list[Heading],
-    sections: Mapping[Heading, str],
+    headings: Sequence[Heading],
+    named: Mapping[Heading, str],
     first_line: int | None,
     header_title: str,
+    name: str,
 ) -> tuple[str, range]:
+    heading = _title_heading(headings, named, first_line)
+    if header_title:
+        if heading and heading.text == header_title:
+            return header_title, heading.span
+        return header_title, range(0)
+    if first_line is None:
+        return "", range(0)
+    if headings and headings[0].span.start == first_line and _name_says_more(name, headings, named):
+        return _in_words(name), range(0)
+    if heading:
+        return heading.text, heading.span
+    if any(first_line in section.span for section in named):
+        return "", range(0)
+    return _first_sentence(lines, first_line)
+
+
+def _title_heading(
+    headings: Sequence[Heading], named: Mapping[Heading, str], first_line: int | None
+) -> Heading | None:
     for heading in headings:
-        if heading in sections:
+        if heading in named:
             break
         # A lower heading that comes after some text is a section, and the text holds the title.
         if heading.text and (heading.level == 1 or heading.span.start == first_line):
-            if header_title in ("", heading.text):
-                return heading.text, heading.span
+            return heading
+    return None
+
+
+def _name_says_more(name: str, headings: Sequence[Heading], named: Mapping[Heading, str]) -> bool:
+    """A note in Obsidian has its title in its name, and opens with the heading of its first section."""
+    first = headings[0]
+    if " " not in _in_words(name) or any(heading.level == 1 for heading in headings[1:]):
+        return False
+    if first.level == 1:
+        # We write `# Overview` too, but never into a file whose name has spaces.
+        return " " in name and first.name.lower() in _LABELS
+    if first in named or first.name.lower() in _LABELS:
+        return True
+    return len(name.split()) > max(len(first.text.split()), 2)
+
+
+def _in_words(name: str) -> str:
+    return name if " " in name else name.replace("-", " ").replace("_", " ").strip()
+
+
+def _first_sentence(lines: Sequence[str], start: int) -> tuple[str, range]:
+    """The first line, with those that an editor wrapped off it."""
+    parts = [_unmarked(lines[start])]
+    for line in lines[start + 1 :]:
+        if not _goes_on(parts[-1], line):
             break
-    if header_title or first_line is None or any(first_line in heading.span for heading in sections):
-        return header_title, range(0)
-    return re.sub(r"^(?:[-*>]\s+|#+\s*)", "", lines[first_line].strip()), range(first_line, first_line + 1)
+        parts.append(_unmarked(line))
+    return " ".join(parts), range(start, start + len(parts))
+
+
+def _unmarked(line: str) -> str:
+    marker = _MARKER.match(line.strip())
+    return line.strip()[marker.end() :] if marker else line.strip()
+
+
+def _goes_on(above: str, line: str) -> bool:
+    if not _unmarked(line) or _BLOCK_START.match(line) or above.endswith((*".!?。！？", "```")):
+        return False
+    return len(above) >= _NARROWEST_WRAP or above.endswith(",") or not _unmarked(line)[0].isupper()
 
 
 def _scan(lines: Sequence[str], body: range) -> tuple[list[Heading], int | None]:
     """The headings outside code and lists, and the first line that says something."""
     # Between two rules, prose is prose, although markdown takes the second one for an underline.
-    ruled = next((lines[index] for index in body if lines[index].strip()), "").strip() == "---"
+    opens_with_a_rule = first_filled(lines[body.start :]).strip() == "---"
     headings, first_line = [], None
     source = _LOOSE_HEADING.sub(r"\1 ", "\n".join(lines[body.start :]))
     for token, following in pairwise([*_markdown().parse(source), None]):
         if token is None or token.level or token.map is None or token.type == "hr":
             continue
         span = range(body.start + token.map[0], body.start + token.map[1])
-        if token.type == "heading_open" and following and not (ruled and token.markup == "-"):
-            headings.append(Heading(span, int(token.tag[1]), " ".join(following.content.split("\n"))))
+        if token.type == "heading_open" and following and not (opens_with_a_rule and token.markup == "-"):
+            headings.append(Heading(span, int(token.tag[1]), following.content.replace("\n", " ")))
         if first_line is None and not token.content.lstrip().startswith("<!--"):
             first_line = span.start
     return headings, first_line
-
-
-def _without_comments(lines: Sequence[str]) -> str:
-    return re.sub(r"(?s)<!--.*?(?:-->|$)", "", "\n".join(lines)).strip().strip("-").strip()
 
 
 @cache

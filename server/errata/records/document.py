@@ -2,13 +2,14 @@
 
 import codecs
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from errata.errors import ErrataError
 from errata.records.header import key_of
+from errata.records.values import margin_of
 
 MAX_FILE = 1024 * 1024
 MAX_HEADER = 64 * 1024
@@ -52,20 +53,29 @@ class Document:
 
     @property
     def body(self) -> range:
-        return range(0 if self.header is None else self.header.stop + 1, len(self.lines))
+        if self.header is None:
+            return range(len(self.lines))
+        return range(self.header.stop + 1, len(self.lines))
+
+    @property
+    def line_end(self) -> str:
+        """That of the first line."""
+        if self.raw and self.raw[0] != self.lines[0]:
+            return self.raw[0].removeprefix(self.lines[0])
+        return "\n"
 
     def spliced(self, edits: Iterable[tuple[range, list[str]]]) -> bytes:
         """The file with some ranges of lines replaced, and every other byte as it was."""
-        newline = self.raw[0][len(self.lines[0]) :] or "\n" if self.raw else "\n"
-        out: list[str] = []
+        pieces: list[str] = []
         position = 0
         for span, lines in sorted(edits, key=lambda edit: (edit[0].start, edit[0].stop)):
-            out += self.raw[position : span.start]
-            if lines and out and not out[-1].endswith(("\n", "\r")):
-                out.append(newline)
-            out += (line + newline for line in lines)
+            pieces += self.raw[position : span.start]
+            if lines and pieces and not pieces[-1].endswith(("\n", "\r")):
+                pieces.append(self.line_end)
+            pieces += (line + self.line_end for line in lines)
             position = span.stop
-        return self.mark + "".join((*out, *self.raw[position:])).encode(self.encoding)
+        pieces += self.raw[position:]
+        return self.mark + "".join(pieces).encode(self.encoding)
 
 
 class Decoded(NamedTuple):
@@ -111,68 +121,99 @@ def split(data: bytes, known: Collection[str]) -> Document:
     return Document(mark, encoding, raw, lines, header)
 
 
-def _refuse_endless_nesting(lines: tuple[str, ...]) -> None:
+def _refuse_endless_nesting(lines: Sequence[str]) -> None:
     """Markdown is parsed at a cost for each list or quotation, and a few KB can hold seconds of them."""
-    cost, depth, quotations = 0.0, 0, 0
+    cost, depth_above, quotations = 0.0, 0, 0
     for number, line in enumerate(lines, 1):
-        markers = found[0] if (found := _MARKERS.match(line)) else ""
-        above, depth = depth, markers.count(">")
+        found = _MARKERS.match(line)
+        markers = found[0] if found else ""
+        depth, lists = markers.count(">"), len(markers.replace(">", " ").split())
         # Each quotation that opens is followed down to the next blank line, at a fifth of that cost a line.
-        quotations = quotations + max(depth - above, 0) if line.strip() else 0
-        cost += len(markers.replace(">", " ").split()) + quotations / 5
+        if line.strip():
+            quotations += max(depth - depth_above, 0)
+        else:
+            quotations = 0
+        cost += lists + quotations / 5
+        depth_above = depth
         if cost > MAX_MARKERS:
             raise Unreadable(number, "too many nested lists and quotations; flatten or split the file")
 
 
-def _find_header(lines: tuple[str, ...], known: Collection[str]) -> range | None:
-    filled = [index for index, line in enumerate(lines) if line.strip()]
+def _find_header(lines: Sequence[str], known: Collection[str]) -> range | None:
+    filled = _filled(lines, range(len(lines)))
     if not filled:
         return None
-    first = filled[0]
-    if lines[first].strip() == "+++":
-        raise Unreadable(first + 1, "the header is TOML; write `key: value` lines between two `---` lines")
-    if not _FENCE.fullmatch(lines[first].lstrip()):
+    opening = filled[0]
+    if lines[opening].strip() == "+++":
+        raise Unreadable(opening + 1, "the header is TOML; write `key: value` lines between two `---` lines")
+    if not _FENCE.fullmatch(lines[opening].lstrip()):
         _refuse_misplaced_header(lines, filled, known)
         return None
 
-    margin = lines[first][: -len(lines[first].lstrip())]
-    last = next((index for index in filled[1:] if _closes(lines[index].removeprefix(margin))), None)
-    inside = [index for index in filled[1:] if last is None or index < last]
-    keys = [key for index in inside if (key := key_of(lines[index].lstrip()))]
-    ours = any(key in known for key in keys)
-    if last is None:
-        if ours:
-            raise Unreadable(first + 1, "the header is never closed; add a `---` line after its last key")
+    closing = _closing_fence(lines, opening)
+    span = range(opening + 1, closing or len(lines))
+    inside = _filled(lines, span)
+    is_ours = any(key_of(lines[index].lstrip()) in known for index in inside)
+    if closing is None:
+        if is_ours:
+            raise Unreadable(opening + 1, "the header is never closed; add a `---` line after its last key")
         return None
     prose = _first_prose(lines, inside)
-    if ours and prose is not None:
-        raise Unreadable(
-            prose + 1, "text inside the header; add a `---` line above it, or indent it under its key"
-        )
-    if inside and not ours:
-        names = [lines[index].partition(":")[0] for index in inside if key_of(lines[index])]
-        sentences = bool(names) and all(len(name.split()) > 2 for name in names)
-        below = next((lines[index] for index in filled if index > last), "")
-        only_comments = below.startswith("# ") and all(lines[index].startswith("#") for index in inside)
-        if prose is not None or sentences or not below or not (keys or only_comments):
-            return None
-    return range(first + 1, last)
+    if prose is not None:
+        if is_ours:
+            remedy = "add a `---` line above it, or indent it under its key"
+            raise Unreadable(prose + 1, f"text inside the header; {remedy}")
+        return None
+    below = first_filled(lines[closing + 1 :])
+    if is_ours or not inside or _is_another_tools_header([lines[index] for index in inside], below):
+        return span
+    return None
+
+
+def first_filled(lines: Iterable[str]) -> str:
+    return next((line for line in lines if line.strip()), "")
+
+
+def _filled(lines: Sequence[str], span: range) -> list[int]:
+    return [index for index in span if lines[index].strip()]
+
+
+def _closing_fence(lines: Sequence[str], opening: int) -> int | None:
+    margin = margin_of(lines[opening])
+    for index in range(opening + 1, len(lines)):
+        if _closes(lines[index].removeprefix(margin)):
+            return index
+    return None
 
 
 def _closes(line: str) -> bool:
     return bool(_FENCE.fullmatch(line)) or line.rstrip() == "..."
 
 
-def _first_prose(lines: tuple[str, ...], indexes: list[int]) -> int | None:
+def _is_another_tools_header(inside: Sequence[str], below: str) -> bool:
+    """Between two `---` lines, with none of our keys, there may as well be the record's own words."""
+    if not below:
+        return False
+    if not any(key_of(line.lstrip()) for line in inside):
+        # With a title below them, these are comments and not headings.
+        return below.startswith("# ") and all(line.startswith("#") for line in inside)
+    names = [line.partition(":")[0] for line in inside if key_of(line)]
+    are_sentences = bool(names) and all(len(name.split()) > 2 for name in names)
+    return not are_sentences
+
+
+def _first_prose(lines: Sequence[str], indexes: Sequence[int]) -> int | None:
     """The first line that no header holds: with the closing fence missing, a later `---` takes its place."""
-    brackets, takes_bullets = 0, False
+    open_brackets, takes_bullets = 0, False
     for index in indexes:
         line = lines[index]
-        value = line.partition(":")[2].strip()
-        if brackets > 0 and not key_of(line):
-            brackets += line.count("[") - line.count("]")
+        if open_brackets > 0 and not key_of(line):
+            open_brackets += line.count("[") - line.count("]")
         elif key_of(line) or (key_of(line.lstrip()) and not takes_bullets):
-            brackets = value.startswith("[") * (line.count("[") - line.count("]"))
+            value = line.partition(":")[2].strip()
+            open_brackets = 0
+            if value.startswith("["):
+                open_brackets = line.count("[") - line.count("]")
             takes_bullets = not value or value.startswith(("#", "- ", "&"))
         elif line.startswith(("-", "* ", "• ")):
             if not takes_bullets:
@@ -182,20 +223,20 @@ def _first_prose(lines: tuple[str, ...], indexes: list[int]) -> int | None:
     return None
 
 
-def _refuse_misplaced_header(lines: tuple[str, ...], filled: list[int], known: Collection[str]) -> None:
+def _refuse_misplaced_header(lines: Sequence[str], filled: list[int], known: Collection[str]) -> None:
     """Read as prose, a header would lose its status and its checks without a word."""
     for position, index in enumerate(filled[:4]):
         if lines[index].lstrip().startswith(("```", "~~~")):
             return
-        opened = position == 0 or _FENCE.fullmatch(lines[filled[position - 1]])
-        if opened and key_of(lines[index]) in known:
-            rest = filled[position:]
-            end = next((at for at, later in enumerate(rest) if _ends_a_header(lines[later])), None)
-            if end is not None and _first_prose(lines, rest[:end]) is None:
-                raise Unreadable(
-                    index + 1, "the header does not open the file; put it first, between two `---` lines"
-                )
+        could_open = position == 0 or _FENCE.fullmatch(lines[filled[position - 1]])
+        if could_open and key_of(lines[index]) in known and _is_a_header(lines, filled[position:]):
+            remedy = "put it first, between two `---` lines"
+            raise Unreadable(index + 1, f"the header does not open the file; {remedy}")
 
 
-def _ends_a_header(line: str) -> bool:
-    return _closes(line) or line.startswith("# ")
+def _is_a_header(lines: Sequence[str], indexes: Sequence[int]) -> bool:
+    """Whether there are only keys and values, down to a fence or a title."""
+    for count, index in enumerate(indexes):
+        if _closes(lines[index]) or lines[index].startswith("# "):
+            return _first_prose(lines, indexes[:count]) is None
+    return False

@@ -1,23 +1,25 @@
 """From a file's bytes to a record."""
 
-import os
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from errata.errors import ErrataError
-from errata.records import globs, header
-from errata.records.body import Body, outline, value_of
-from errata.records.dates import parse_date
+from errata.records import adr, globs, pitfalls
 from errata.records.display import excerpt
-from errata.records.document import Document, Unreadable, split
+from errata.records.document import Unreadable
 from errata.records.header import Entry
+from errata.records.layout import Layout, ParsedFile, day, flag, header_values, parse_file
+from errata.records.links import each_link, file_stem, random_part
+from errata.records.links import link_target as link_target
 from errata.records.record import (
     DECISIONS,
     FORMAT,
+    KINDS,
     LESSON_CATEGORIES,
+    SECTIONS,
     STATUSES,
     CheckData,
     CheckValue,
@@ -26,6 +28,7 @@ from errata.records.record import (
     Record,
     canonical,
 )
+from errata.records.values import truth_of
 
 # In the order in which they are written.
 KEYS = (
@@ -54,115 +57,68 @@ KEYS = (
     "prescription",
     "resolved",
 )
-_SYNONYMS = {"tag": "tags", "path": "paths", "file_paths": "paths", "globs": "paths", "check": "checks"}
-_KNOWN = frozenset((*KEYS, *_SYNONYMS, "format"))
-TRUTH = {"true": ("yes", "y", "on", "1"), "false": ("no", "n", "off", "0", "")}
 CHECK_GLOBS = ("paths", "require_change", "cwd")
 CHECK_LISTS = (*CHECK_GLOBS, "catches", "allows")
 
+_SYNONYMS = {"tag": "tags", "path": "paths", "file_paths": "paths", "globs": "paths", "check": "checks"}
+LAYOUTS: Mapping[Kind, Layout] = {
+    kind: Layout((*KEYS, "format"), SECTIONS[kind], _SYNONYMS) for kind in KINDS
+}
+
 
 @dataclass(frozen=True)
-class Parsed:
-    """A record together with the places in its file, for the edit that changes nothing else."""
-
+class Parsed(ParsedFile):
     record: Record
     problems: tuple[Problem, ...]
-    document: Document
-    entries: dict[str, list[Entry]]
-    body: Body
 
 
 def read(data: bytes, kind: Kind, file: str) -> tuple[Record | None, tuple[Problem, ...]]:
     """The record, unless the file is empty or ambiguous, and what its author should put right."""
     try:
         parsed = parse(data, kind, file)
+        if not any(line.strip() for line in parsed.document.lines):
+            return None, ()
+        _require_a_title(parsed.record)
     except Unreadable as error:
         return None, (Problem(file, error.line, excerpt(f"not loaded: {error}")),)
-    if parsed.record.title:
-        return parsed.record, parsed.problems
-    if any(line.strip() for line in parsed.document.lines):
-        return None, (Problem(file, 1, "not loaded: it has no title; add a `# heading` below the header"),)
-    return None, ()
+    return parsed.record, parsed.problems
 
 
 def parse(data: bytes, kind: Kind, file: str) -> Parsed:
-    document = split(data, _KNOWN)
-    entries: dict[str, list[Entry]] = {}
-    for entry in header.entries(document.lines, document.header or range(0)):
-        entries.setdefault(_SYNONYMS.get(entry.key, entry.key), []).append(entry)
-    for entry in entries.get("format", ()):
+    name = file_stem(file)
+    parsed = parse_file(data, LAYOUTS[kind], name)
+    pitfalls.refuse_hidden_header(parsed.document, {*KEYS, *_SYNONYMS})
+    for entry in parsed.entries.get("format", ()):
         _require_our_format(entry)
-
-    fields: dict[str, Any] = {}
-    problems = []
-    for key in entries.keys() & KEYS:
-        for entry in entries[key]:
-            line = entry.span.start + 1
-            try:
-                value = _value(key, entry, kind)
-            except Unreadable:
-                raise
-            except ErrataError as error:
-                problems.append(Problem(file, line, excerpt(str(error))))
-                continue
-            if fields.get(key, value) != value:
-                problems.append(Problem(file, line, f"`{key}` is given twice, and this one counts; keep one"))
-            problems += (Problem(file, line, fault) for fault in glob_faults(key, value))
-            fields[key] = value
-
-    body = outline(document, kind, fields.pop("title", ""))
-    fields |= {name: value_of(document.lines[span.start : span.stop]) for name, span in body.spans.items()}
-    stem = unicodedata.normalize("NFC", os.path.splitext(os.path.basename(file))[0])
-    fields["id"] = fields.get("id") or stem
-    record = Record(kind, body.title, notes=body.notes, file=file, **fields)
-    return Parsed(record, tuple(sorted(problems, key=lambda p: p.line)), document, entries, body)
+    values, problems = header_values(parsed, partial(read_value, kind), file)
+    values.pop("format", None)
+    values |= {"id": values.get("id") or name, "title": parsed.body.title, **parsed.body.texts}
+    if kind == "decision" and not values.keys() & {"status", "decision"}:
+        values["status"] = adr.stated_status(parsed.document.lines[parsed.document.body.start :]) or "open"
+    record = Record(kind, **values, notes=parsed.body.notes, file=file)
+    problems += (Problem(file, line, message) for line, message in _doubts(parsed, record))
+    problems.sort(key=lambda problem: problem.line)
+    return Parsed(**vars(parsed), record=record, problems=tuple(problems))
 
 
-def glob_faults(key: str, value: Any) -> Iterator[str]:
-    if key == "checks":
-        value = [glob for check in value for name in CHECK_GLOBS for glob in check.get(name, ())]
-    for glob in value if key in ("paths", "checks") else ():
-        if limit := globs.excess(glob):
-            yield f"the glob `{excerpt(glob, 40)}` has more than {limit}, and cannot match; simplify it"
-
-
-def _require_our_format(entry: Entry) -> None:
-    version = entry.word() or str(FORMAT)
-    if not re.fullmatch(rf"[vV]?0*{FORMAT}(?:[.,]0+)?", version):
-        raise Unreadable(
-            entry.span.start + 1,
-            f"this Errata reads format {FORMAT}, not `{excerpt(version, 20)}`; upgrade Errata",
-        )
-
-
-def _value(key: str, entry: Entry, kind: Kind) -> object:
+def read_value(kind: Kind, key: str, entry: Entry) -> Any:
     match key:
         case "title" | "resolution":
             return entry.text()
         case "date" | "resolved" | "expires":
-            return parse_date(entry.word()) if entry.word() else None
+            return day(entry)
         case "status":
-            if (status := entry.word().lower() or "open") not in STATUSES:
-                message = f"unknown status `{excerpt(entry.word(), 40)}`; write open, resolved or archived"
-                raise Unreadable(entry.span.start + 1, message)
-            return status
+            return _status(kind, entry)
         case "always" | "review":
-            if (truth := canonical(entry.word(), TRUTH)) is None:
-                raise ErrataError(f"`{key}: {excerpt(entry.word(), 40)}` is ignored; write true or false")
-            return truth == "true"
+            return flag(entry)
         case "decision":
-            if entry.word() and not canonical(entry.word(), DECISIONS):
-                raise ErrataError(
-                    f"unknown decision `{excerpt(entry.word(), 40)}`; write approve, edit or reject"
-                )
-            return canonical(entry.word(), DECISIONS) or ""
+            return _decision(entry.word())
         case "category" if kind == "lesson":
             return canonical(entry.word(), LESSON_CATEGORIES) or entry.word()
         case "tags":
             return tuple(tag_names(entry.items()))
         case "related" | "supersedes":
-            links = (link for item in entry.items() for link in re.split(r"(?<=\]\])\s+(?=\[\[)", item))
-            return tuple(filter(None, map(link_target, links)))
+            return tuple(link_target(link) for item in entry.items() for link in each_link(item))
         case "paths":
             return tuple(entry.items(exact=True))
         case "commands":
@@ -172,11 +128,22 @@ def _value(key: str, entry: Entry, kind: Kind) -> object:
         case "when" | "tech_stack" | "related_services":
             return tuple(entry.items())
         case "checks":
-            if (mappings := entry.mappings()) is None:
-                raise ErrataError("the checks are ignored; write each as `- target: ...` with its keys below")
-            return tuple(map(_check, mappings))
+            return _checks(entry)
         case _:
             return entry.word()
+
+
+def glob_faults(key: str, value: Any) -> Iterator[str]:
+    """`value` is that of the header's `key`."""
+    found: list[str] = []
+    if key == "paths":
+        found += value
+    elif key == "checks":
+        for check in value:
+            found += (glob for name in CHECK_GLOBS for glob in check.get(name, ()))
+    for glob in found:
+        if limit := globs.excess(glob):
+            yield f"the glob `{excerpt(glob, 40)}` has more than {limit}, and cannot match; simplify it"
 
 
 def tag_names(items: Iterable[str]) -> Iterator[str]:
@@ -187,16 +154,66 @@ def tag_names(items: Iterable[str]) -> Iterator[str]:
             yield item
 
 
-def link_target(item: str) -> str:
-    """Obsidian writes a link as `[[file name|label]]`, and our file names end in the id."""
-    link = re.fullmatch(r"\[\[?([^\[\]|#]*+)[^\[\]]*\]\]?", item)
-    return link[1].strip().rpartition("/")[2].removesuffix(".md") if link else item
-
-
 def flag_or_text(word: str) -> bool | str:
     """A word that is neither true nor false is kept, for the check to refuse."""
-    truth = canonical(word, TRUTH)
-    return word if truth is None else truth == "true"
+    truth = truth_of(word)
+    return word if truth is None else truth
+
+
+def _doubts(parsed: ParsedFile, record: Record) -> Iterator[tuple[int, str]]:
+    """What reads, and will not do what it seems to; each with its line."""
+    for key, (*_, entry) in parsed.entries.items():
+        messages: list[str] = []
+        if key in KEYS:
+            messages += glob_faults(key, getattr(record, key))
+        else:
+            messages.append(pitfalls.idle_key(entry, record.kind, record.status == "open"))
+        if key == "checks":
+            for number, check in enumerate(record.checks, 1):
+                messages += (f"check {number} may never fire: {why}" for why in pitfalls.idle_patterns(check))
+        yield from ((entry.line_number, message) for message in messages if message)
+    if not record.checks and (line := pitfalls.checks_in_text(parsed.document)):
+        yield line, "these checks are only text; move them into the header, between its two `---` lines"
+
+
+def _require_a_title(record: Record) -> None:
+    if not record.title:
+        raise Unreadable(1, "it has no title; add a `# heading` below the header")
+    if pitfalls.is_a_placeholder(record.title) and not random_part(record.id):
+        raise Unreadable(
+            1, "its title is a template's placeholder; fill it in, or name the file _template.md"
+        )
+
+
+def _require_our_format(entry: Entry) -> None:
+    version = entry.word() or str(FORMAT)
+    if not re.fullmatch(rf"[vV]?0*{FORMAT}(?:[.,]0+)?", version):
+        message = f"this Errata reads format {FORMAT}, not `{excerpt(version, 20)}`; upgrade Errata"
+        raise Unreadable(entry.line_number, message)
+
+
+def _status(kind: Kind, entry: Entry) -> str:
+    word = entry.word().lower() or "open"
+    if word in STATUSES:
+        return word
+    if kind == "decision" and (status := adr.status_of(word)):
+        return status
+    message = f"unknown status `{excerpt(entry.word(), 40)}`; write open, resolved or archived"
+    raise Unreadable(entry.line_number, message)
+
+
+def _decision(word: str) -> str:
+    decision = canonical(word, DECISIONS)
+    if word and not decision:
+        raise ErrataError(f"unknown decision `{excerpt(word, 40)}`; write approve, edit or reject")
+    return decision or ""
+
+
+def _checks(entry: Entry) -> tuple[CheckData, ...]:
+    mappings = entry.mappings()
+    if mappings is None:
+        raise ErrataError("the checks are ignored; write each as `- target: ...` with its keys below")
+    return tuple(map(_check, mappings))
 
 
 def _check(mapping: list[Entry]) -> CheckData:
@@ -204,14 +221,17 @@ def _check(mapping: list[Entry]) -> CheckData:
     for entry in mapping:
         if entry.key in check:
             raise ErrataError(f"the checks are ignored: one has `{entry.key}` twice; start each with `- `")
-        if entry.key in CHECK_GLOBS:
-            check[entry.key] = tuple(entry.items(separators=",", exact=True))
-        elif entry.key == "rule":
-            check[entry.key] = entry.tree() or entry.exact()
-        elif entry.key == "runners":
-            check[entry.key] = flag_or_text(entry.word())
-        elif entry.key in CHECK_LISTS or entry.is_bulleted():
-            check[entry.key] = tuple(entry.items(separators=""))
-        else:
-            check[entry.key] = entry.exact()
+        check[entry.key] = _check_value(entry)
     return {key: value for key, value in check.items() if value}
+
+
+def _check_value(entry: Entry) -> CheckValue:
+    if entry.key in CHECK_GLOBS:
+        return tuple(entry.items(separators=",", exact=True))
+    if entry.key == "rule":
+        return entry.tree() or entry.exact()
+    if entry.key == "runners":
+        return flag_or_text(entry.word())
+    if entry.key in CHECK_LISTS or entry.is_bulleted():
+        return tuple(entry.items(separators=""))
+    return entry.exact()

@@ -1,0 +1,85 @@
+"""Links between records, as they are typed: an id, `[[file-name]]`, or `[label](file-name.md)`."""
+
+import os
+import re
+import unicodedata
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from errata.records.record import ID_LETTERS, Record
+
+LINK_KEYS = ("related", "supersedes")
+
+# mdformat puts backslashes before the brackets of a wiki link.
+_WIKI = (
+    r"\\?\[\\?\[(?P<wiki>[^\[\]|#\n]{0,300}+)"
+    r"(?:#[^\[\]|\n]{0,300}+)?(?:\|(?P<label>[^\[\]\n]{0,300}))?\]\\?\]"
+)
+_MARKDOWN = r"\[[^\[\]\n]{0,300}\]\(<?(?P<path>[^()<>:#\n]{1,300}?\.(?:md|markdown))(?:#[^()\n]{0,300})?>?\)"
+_LINK = re.compile(f"{_WIKI}|{_MARKDOWN}", re.IGNORECASE)
+# What is left of `[[name]]` in a list in brackets, and an id as we print it.
+_BRACKETED = re.compile(r"\[([^\[\]|#]*+)[^\[\]]*\]")
+_ENDING = re.compile(r"(?i)\.(?:md|markdown)$")
+_CODE = re.compile(r"(?s)```.*?(?:```|\Z)|`[^`\n]*`")
+_RANDOM_PART = re.compile(rf"-([{ID_LETTERS}]{{6}})$")
+
+
+@dataclass(frozen=True)
+class Link:
+    name: str
+    """An id, or a file's name without its ending."""
+    folder: str = ""
+    """The folders before the name, with forward slashes."""
+    label: str = ""
+
+
+def parse_link(typed: str) -> Link:
+    label = ""
+    if found := _LINK.fullmatch(typed):
+        path = unquote(found["path"]) if found["path"] else found["wiki"].removesuffix("\\")
+        label = (found["label"] or "").strip()
+    elif found := _BRACKETED.fullmatch(typed):
+        path = found[1]
+    elif _ENDING.search(typed):
+        path = typed
+    else:
+        return Link(typed)
+    folder, _, name = unicodedata.normalize("NFC", path.strip()).replace("\\", "/").rpartition("/")
+    return Link(_ENDING.sub("", name), folder, label)
+
+
+def link_target(typed: str) -> str:
+    return parse_link(typed).name
+
+
+def each_link(item: str) -> list[str]:
+    """An item of a list may hold several, with only spaces between them."""
+    return [link for link in re.split(r"(?<=[\])])\s+(?=\[)", item) if link_target(link)]
+
+
+def links_in(text: str) -> list[str]:
+    """Those in running text. In code, `[[ -f x ]]` is none."""
+    if "[" not in text:
+        return []
+    return [found[0] for found in _LINK.finditer(_CODE.sub("", text))]
+
+
+def link_to(record: Record, folder: str = "") -> str:
+    """A link that an editor can follow, and that finds the record's id if the file is renamed."""
+    name = file_stem(record.file)
+    if re.search(r"[\[\]|#\\]", name + record.id):
+        return record.id
+    path = f"{folder}/{name}" if folder else name
+    if record.id == name or (random_part(name) and random_part(name) == random_part(record.id)):
+        return f"[[{path}]]"
+    return f"[[{path}|{record.id}]]"
+
+
+def file_stem(file: str) -> str:
+    return unicodedata.normalize("NFC", file.rpartition(os.sep)[2].rpartition(".")[0])
+
+
+def random_part(name: str) -> str:
+    """What an id of ours has in common with the name that we gave its file; empty for any other."""
+    found = _RANDOM_PART.search(name.lower())
+    return found[1] if found else ""
