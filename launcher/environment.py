@@ -25,6 +25,12 @@ class Environment:
         return [str(self.python), "-I", "-m", "errata"]
 
     @property
+    def relay(self) -> list[str]:
+        """The hook command of other clients."""
+        files = self.folder.glob("lib/*/site-packages/errata/relay.py")
+        return [str(self.python), "-ISXutf8", *map(str, files)]
+
+    @property
     def marker(self) -> Path:
         """Written last by an install, and touched by every start."""
         return self.folder / "ready"

@@ -15,7 +15,7 @@ def serve(environment: Environment, project: Path) -> None:
         if not environment.is_ready() and not _install_in_time(environment):
             return
         environment.marker.touch()
-        _write_command(environment)
+        _write_commands(environment)
         os.chdir(project)
         _become([*environment.errata, "serve"])
     except OSError as error:
@@ -47,17 +47,18 @@ def _patience() -> float:
     return (int(limit) if limit.isdecimal() else 30_000) / 2000
 
 
-def _write_command(environment: Environment) -> None:
-    """Give skills and people a path to the command line that is the same after an upgrade."""
-    command = environment.data / "errata"
-    # By this variable the command line finds the script, and names it in what it suggests.
+def _write_commands(environment: Environment) -> None:
+    """Give skills, people and other clients' hooks paths that are the same after an upgrade."""
+    # By this variable the command line finds the scripts, and names them in what it suggests.
     variable = f"export CLAUDE_PLUGIN_DATA={shlex.quote(str(environment.data))}"
-    script = f'#!/bin/sh\n{variable}\nexec {shlex.join(environment.errata)} "$@"\n'.encode()
-    if not command.exists() or command.read_bytes() != script:
-        draft = command.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(script)
-        draft.chmod(0o755)
-        draft.replace(command)
+    for name, words in (("errata", environment.errata), ("errata-relay", environment.relay)):
+        command = environment.data / name
+        script = f'#!/bin/sh\n{variable}\nexec {shlex.join(words)} "$@"\n'.encode()
+        if not command.exists() or command.read_bytes() != script:
+            draft = command.with_suffix(f".{os.getpid()}")
+            draft.write_bytes(script)
+            draft.chmod(0o755)
+            draft.replace(command)
 
 
 def _become(command: list[str]) -> None:

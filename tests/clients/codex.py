@@ -2,12 +2,11 @@
 
 import json
 import subprocess
-import threading
 import uuid
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
+from tests.clients.scripted import ScriptedModel
 from tests.plugin import machine
 
 SETTINGS = """\
@@ -36,26 +35,13 @@ def say(text):
     return {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
 
 
-class Model(HTTPServer):
-    """Gives the `script`, an item a turn and then "ok", and keeps what each turn `sent`."""
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Turn)
-        self.script, self.sent = iter(()), []
-        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
-
-
-class _Turn(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.sent.append(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"])
-        item = {**next(self.server.script, say("ok")), "call_id": uuid.uuid4().hex}
-        self.send_response(200)
-        self.end_headers()
-        for kind, data in [("output_item.done", {"item": item}), ("completed", {"response": {"id": "one"}})]:
-            self.wfile.write(f"data: {json.dumps({'type': f'response.{kind}', **data})}\n\n".encode())
-
-    def log_message(self, *_):
-        """Failure reports need no access log."""
+class Model(ScriptedModel):
+    def events(self, item):
+        item = {**(say(item) if isinstance(item, str) else item), "call_id": uuid.uuid4().hex}
+        return [
+            {"type": "response.output_item.done", "item": item},
+            {"type": "response.completed", "response": {"id": "one"}},
+        ]
 
 
 @dataclass(frozen=True)
@@ -67,25 +53,16 @@ class Codex:
 
     @property
     def env(self):
-        # Whatever else it might fetch ends at the scripted model too.
-        proxy = f"http://127.0.0.1:{self.model.server_port}"
-        env = {
-            name: value for name, value in machine.node_env(self.home).items() if "PROXY" not in name.upper()
-        }
-        return env | {"HTTPS_PROXY": proxy, "HTTP_PROXY": proxy, "NO_PROXY": "127.0.0.1"}
+        return self.model.client_env(self.home)
 
     def command(self, *arguments):
         return machine.run(self.executable, *arguments, input="", cwd=self.project, env=self.env)
 
     def run(self, prompt, script=()):
         """For each turn, the text of what the model had not been sent before."""
-        self.model.script, self.model.sent = iter(script), []
+        self.model.play(script)
         self.command("exec", "--strict-config", "--sandbox", "workspace-write", prompt)
-        sent = self.model.sent
-        return [
-            json.dumps([item for item in now if item not in before], ensure_ascii=False)
-            for before, now in zip([[], *sent], sent, strict=False)
-        ]
+        return self.model.news("input")
 
     def trust_hooks(self):
         """Save what /hooks saves when the user has reviewed them."""

@@ -14,6 +14,7 @@ checks:
 ---
 # Keep it clean
 """
+TESTED = "---\nchecks: [{target: finish, paths: ['*.js'], require: '^ls passed'}]\n---\n# Test it\n"
 
 
 @pytest.fixture
@@ -24,7 +25,6 @@ def codex(errata, home, project):
         assert errata("install", "codex").code == 0
         write(project / ".errata/rules/clean.md", RULE)
         yield Codex(executable, home, project, model)
-        model.shutdown()
 
 
 def test_before_the_hooks_are_trusted_codex_has_the_tools_and_the_resource(codex):
@@ -78,8 +78,21 @@ def test_the_hooks_brief_the_model_and_stop_commands_patches_and_replies(codex, 
     assert (project / "app.js").read_bytes() == b"start()\n"
 
 
-def test_the_user_can_lift_a_check(codex, project):
+def test_a_check_is_lifted_a_save_needs_no_approval_and_a_failed_command_does_not_count(codex, project):
+    write(project / ".errata/rules/tested.md", TESTED)
     codex.trust_hooks()
-    first, _ = codex.run("errata:allow clean", [call("exec_command", cmd="touch lock")])
+    first, _, saved, _, _, sent_back, _ = codex.run(
+        "errata:allow clean",
+        [
+            call("exec_command", cmd="touch lock"),
+            call("add_rule", "mcp__errata", rule="Store prices as cents."),
+            patch("*** Add File: app.js\n+start()"),
+            call("exec_command", cmd="ls passed"),
+            say("Done."),
+            call("exec_command", cmd="touch passed && ls passed"),
+        ],
+    )
     assert "Errata lifted the checks" in first
     assert (project / "lock").exists()
+    assert len(list(project.glob(".errata/rules/store-*.md"))) == 1, saved
+    assert "[tested]" in sent_back

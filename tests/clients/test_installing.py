@@ -1,16 +1,19 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
-from errata.clients.install.known import CLIENTS, Machine
+from errata.clients.install.machine import Machine
+from errata.clients.registry import INSTALLABLE as CLIENTS
 from tests.conftest import snapshot, write
 
 CURSOR, CODEX, HOOKS = ".cursor/mcp.json", ".codex/config.toml", ".codex/hooks.json"
+GEMINI = ".gemini/settings.json"
 DESKTOP = "Claude/claude_desktop_config.json"
 PACKAGED = "AppData/Local/Packages/Claude_abc/LocalCache/Roaming"
 
@@ -24,6 +27,10 @@ def entry(path):
     [
         ("cursor", "win32", "", CURSOR),
         ("windsurf", "darwin", "", ".codeium/windsurf/mcp_config.json"),
+        ("gemini", "linux", "", GEMINI),
+        ("gemini", "win32", "GEMINI_CLI_HOME", f"moved/{GEMINI}"),
+        ("copilot", "darwin", "", ".copilot/mcp-config.json"),
+        ("copilot", "linux", "COPILOT_HOME", "moved/mcp-config.json"),
         ("codex", "linux", "", CODEX),
         ("codex", "linux", "CODEX_HOME", "moved/config.toml"),
         ("claude-desktop", "darwin", "", f"Library/Application Support/{DESKTOP}"),
@@ -32,7 +39,9 @@ def entry(path):
     ],
 )
 def test_each_client_has_its_file(home, client, platform, variable, file):
-    assert CLIENTS[client].file(Machine(platform, home, {variable: str(home / "moved")})) == home / file
+    assert (
+        CLIENTS[client].settings_file(Machine(platform, home, {variable: str(home / "moved")})) == home / file
+    )
 
 
 @pytest.mark.parametrize(
@@ -45,7 +54,7 @@ def test_each_client_has_its_file(home, client, platform, variable, file):
 )
 def test_a_newer_release_is_known_by_its_folder(home, client, platform, file):
     (home / file).parent.mkdir(parents=True)
-    assert CLIENTS[client].file(Machine(platform, home, {})) == home / file
+    assert CLIENTS[client].settings_file(Machine(platform, home, {})) == home / file
 
 
 @pytest.mark.parametrize("client", CLIENTS)
@@ -105,6 +114,65 @@ def test_the_users_codex_hooks_keep_their_places_and_outlast_ours(errata, home):
     assert (home / CODEX).read_bytes() == b""
 
 
+@pytest.mark.parametrize(
+    ("client", "file", "text"),
+    [
+        ("gemini", GEMINI, '{\r\n\t// Mine\r\n\t"ui": { "theme": "Ayu" }\r\n}'),
+        (
+            "gemini",
+            GEMINI,
+            '{"mcpServers": {"db": {}}, "hooks": {"AfterTool": [{"hooks": [{"command": "a"}]}]}}',
+        ),
+        (
+            "cursor",
+            ".cursor/hooks.json",
+            '{\n  "version": 1,\n  "hooks": {\n    "stop": [{"command": "a"}]\n  }\n}\n',
+        ),
+        ("copilot", ".copilot/mcp-config.json", '\ufeff{\n    "mcpServers": {}\n}\n'),
+    ],
+)
+def test_removing_leaves_every_byte_as_it_was(errata, home, monkeypatch, client, file, text):
+    write(home / file, text)
+    errata("install", client)
+    assert "errata" in (home / file).read_text(encoding="utf-8")
+    # The second run replaces the first's hooks.
+    monkeypatch.setattr("sys.executable", str(home / "moved/python"))
+    errata("install", client)
+    assert (home / file).read_text(encoding="utf-8").count("moved") > 0
+    errata("install", client, "--remove")
+    assert (home / file).read_bytes() == text.encode()
+    assert not (home / ".copilot/hooks/errata.json").exists()
+
+
+def test_our_hook_in_a_group_of_the_users_is_updated_and_removed_alone(errata, home):
+    theirs, old = {"command": "say done"}, {"command": "/gone/python /gone/errata/relay.py gemini /gone"}
+    write(home / GEMINI, json.dumps({"hooks": {"AfterAgent": [{"hooks": [old, theirs]}]}}))
+    errata("install", "gemini")
+    (group,) = json.loads((home / GEMINI).read_bytes())["hooks"]["AfterAgent"]
+    assert (group["hooks"][0]["name"], group["hooks"][1:]) == ("errata", [theirs])
+    errata("install", "gemini", "--remove")
+    assert json.loads((home / GEMINI).read_bytes()) == {"hooks": {"AfterAgent": [{"hooks": [theirs]}]}}
+
+
+def test_a_run_that_was_killed_between_its_files_is_finished_by_the_next(errata, home):
+    dying = (
+        "import os; from errata.cli import main; from errata.store import writer;"
+        "carry_out = writer._carry_out;"
+        "writer._carry_out = lambda *change: (carry_out(*change), os._exit(9)); main(['install', 'codex'])"
+    )
+    assert subprocess.run([sys.executable, "-c", dying], check=False).returncode == 9
+    assert errata("install", "codex").code == 0
+    assert "errata" in tomllib.loads((home / CODEX).read_text(encoding="utf-8"))["mcp_servers"]
+    assert "Stop" in json.loads((home / HOOKS).read_bytes())["hooks"]
+
+
+def test_on_windows_the_hook_is_quoted_for_powershell_and_cannot_fail(home, monkeypatch):
+    monkeypatch.setattr("sys.executable", r"C:\O'Neil $1\python.exe")
+    hook = CLIENTS["copilot"].hook_settings(Machine("win32", home, {})).entries["preToolUse"]
+    assert hook["powershell"].startswith(r"& 'C:\O''Neil $1\python.exe' ")
+    assert hook["powershell"].endswith("; exit 0")
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Links and modes are POSIX's.")
 def test_a_linked_private_file_stays_linked_and_private(errata, home):
     target = write(home / "dotfiles/mcp.json", "{}")
@@ -118,11 +186,13 @@ def test_a_linked_private_file_stays_linked_and_private(errata, home):
 
 @pytest.mark.skipif(os.name == "nt", reason="The plugin's script needs a shell.")
 def test_the_plugins_copy_is_started_by_the_script_that_outlasts_an_upgrade(errata, home, monkeypatch):
-    script = write(home / "data/errata", "")
+    script, relay = write(home / "data/errata", ""), write(home / "data/errata-relay", "")
     monkeypatch.setenv("CLAUDE_PLUGIN_DATA", str(script.parent))
     monkeypatch.setattr("sys.prefix", str(home / "data/envs/0123"))
     errata("install", "cursor")
     assert (entry(home / CURSOR)["command"], entry(home / CURSOR)["args"]) == (str(script), ["serve"])
+    (hook,) = json.loads((home / ".cursor/hooks.json").read_bytes())["hooks"]["stop"]
+    assert hook["command"].startswith(f"{relay} cursor ")
 
 
 def test_a_copy_in_a_cache_says_that_it_may_vanish(errata, home, monkeypatch):

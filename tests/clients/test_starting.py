@@ -1,14 +1,14 @@
 """Each configuration is started as its client would, by a client that shares no code with the server."""
 
 import json
-import os
 import shlex
 import sys
 
 import pytest
 
 from errata import __version__
-from errata.clients.install.known import CLIENTS, Machine
+from errata.clients.install.machine import Machine
+from errata.clients.registry import CLIENTS
 from errata.tools import TOOLS
 from tests.conftest import write
 from tests.plugin import machine
@@ -49,21 +49,21 @@ def inspect(home):
     return ask
 
 
-def installed(errata, home, client):
+def installed(errata, client):
     errata("install", client)
-    file = CLIENTS[client].file(Machine(sys.platform, home, os.environ))
+    file = CLIENTS[client].settings_file(Machine.this())
     return json.loads(file.read_bytes())["mcpServers"]["errata"]
 
 
 @pytest.mark.parametrize("client", ["cursor", "windsurf", "claude-desktop"])
-def test_a_written_configuration_lists_the_tools(errata, inspect, home, client):
-    listed = inspect(installed(errata, home, client), "tools/list")
+def test_a_written_configuration_lists_the_tools(errata, inspect, client):
+    listed = inspect(installed(errata, client), "tools/list")
     assert [tool["name"] for tool in listed["tools"]] == [*TOOLS, "hook"]
 
 
-def test_cursors_placeholder_leads_the_server_to_the_project(errata, inspect, home, project):
+def test_cursors_placeholder_leads_the_server_to_the_project(errata, inspect, project):
     write(project / ".errata/rules/tone.md", "No exclamation marks.")
-    server, known = installed(errata, home, "cursor"), {"workspaceFolder": project}
+    server, known = installed(errata, "cursor"), {"workspaceFolder": project}
     search = ("--tool-name", "search", "--tool-arg", "keyword=exclamation", "limit=1")
     assert "[tone]" in inspect(server, "tools/call", *search, placeholders=known)["content"][0]["text"]
 

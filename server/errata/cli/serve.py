@@ -9,20 +9,26 @@ from errata.memory import Memory
 from errata.settings import Settings
 
 _SECONDS_TO_SEND = 1.5
+# Beside a busy thread, each system call of another costs this long a wait. Python's default is 0.005.
+_SWITCH_INTERVAL = 0.0002
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
 def run() -> None:
     """Run the MCP server on standard input and output."""
+    from errata.server.channel import Channel
     from errata.server.protocol import Server
 
     if sys.platform == "win32":
         _import_native_libraries()
     elif sys.platform == "linux":
         _keep_the_heap_small()
+    sys.setswitchinterval(_SWITCH_INTERVAL)
     with contextlib.suppress(KeyboardInterrupt):
-        server = Server(Memory())
-        server.run()
+        memory = Memory()
+        server = Server(memory)
+        with Channel(server.hooks, memory.project):
+            server.run()
         if server.mirror:
             server.mirror.close(_SECONDS_TO_SEND)
         telemetry.flush(_SECONDS_TO_SEND)

@@ -7,6 +7,11 @@ from errata.clients.event import Event, Outcome, shaped
 
 class ClaudeCode(Client):
     name = "claude-code"
+    title = "Claude Code"
+    mcp_names = ("claude-code",)
+    calls_hook_tool = True
+    has_plugin = True
+    reports_failed_commands = True
     has_slash_commands = True
     instruction_files = (
         "CLAUDE.md or AGENTS.md",

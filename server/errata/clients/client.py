@@ -1,20 +1,41 @@
 """What Errata needs to know about a program that runs an agent."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from errata.clients.event import Event, Outcome
+from errata.clients.install.machine import Machine
 from errata.clients.reply import Reply
 from errata.clients.transcripts import Transcript
+from errata.session.conversation import Conversation
 from errata.wording import unasked
 
 
-class Client:
-    """The defaults are Claude Code's hook protocol, which the others copy to varying degrees."""
+@dataclass(frozen=True)
+class HookSettings:
+    """What a client's settings need, to send us its events."""
 
-    name: str
+    file: Path
+    entries: Mapping[str, Mapping[str, Any]]
+    """For the list of each event under `hooks`: a hook, or a group that has one under `hooks`."""
+    header: Mapping[str, Any] = field(default_factory=dict)
+    """Other keys that the file must have."""
+    is_own_file: bool = False
+    """Whether the file is there for Errata alone."""
+
+
+class Client:
+    """The defaults are those of any MCP client, and Claude Code's hook protocol, which most others copy."""
+
+    name = ""
     """As in `errata install NAME`, and in an event's `client`."""
+    title = "your client"
+    mcp_names: tuple[str, ...] = ()
+    """How the name begins, in lower case, that it gives to an MCP server."""
+    calls_hook_tool = False
+    """Whether its hooks call the server's tool `hook`."""
     can_ask = True
     """Whether a hook can have the user asked about a call."""
     can_approve = True
@@ -22,22 +43,55 @@ class Client:
     has_slash_commands = False
     delegates_by_prompt = False
     """Whether a subagent's task arrives as a prompt, and so must not pass for the user's words."""
+    reports_failed_commands = False
+    """Whether a command that fails has an event of its own."""
     instruction_files: tuple[str, ...] = ()
     """Globs of the files that it loads by itself; `A or B` is the first that exists."""
     transcripts: type[Transcript] | None = None
     """How its past conversations are found and read, if they can be."""
 
+    has_plugin = False
+    """Whether a plugin takes the place of `errata install`."""
+    servers_key = "mcpServers"
+    server_defaults: Mapping[str, Any] = {}
+    """More keys of the server's entry, which the user may change."""
+    workspace = ""
+    """The placeholder for the open project."""
+    starts_in_project = False
+    next_step = ""
+
+    def settings_file(self, machine: Machine) -> Path:
+        """Where it lists its MCP servers."""
+        return Path("mcp.json")
+
+    def hook_settings(self, machine: Machine) -> HookSettings | None:
+        return None
+
     def parse(self, raw: Mapping[str, Any]) -> Event:
-        event = Event.parse(raw)
+        event = Event.parse(self.translate(raw))
         if event.hook_event_name == "PostToolUseFailure":
             return replace(event, outcome=Outcome(event.error, succeeded=False))
-        if event.hook_event_name == "PostToolUse":
-            return replace(event, outcome=self.outcome(event))
-        return event
+        if event.hook_event_name != "PostToolUse":
+            return event
+        outcome = self.outcome(event)
+        if outcome.succeeded is False and not self.reports_failed_commands:
+            event = replace(event, hook_event_name="PostToolUseFailure", error=outcome.output)
+        return replace(event, outcome=outcome)
+
+    def translate(self, raw: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The fields of one of its events, under the names of `Event`. It never raises."""
+        return raw
 
     def outcome(self, event: Event) -> Outcome:
         """Of a call that the client reports as done."""
         return Outcome(event.tool_response)
+
+    def complete_event(self, event: Event, conversation: Conversation) -> Event:
+        """The event, with what only the earlier ones can tell."""
+        return event
+
+    def fit_reply(self, event: Event, reply: Reply, conversation: Conversation) -> None:
+        """Move what the client would drop to where it arrives."""
 
     def render(self, event: Event, reply: Reply) -> dict[str, Any]:
         specific: dict[str, Any] = {}

@@ -19,6 +19,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 _OWN_TOOL = re.compile(r"mcp__(?:plugin_errata_)?errata__(\w+)")
+# A backslash and a whole pair are matched too, so that neither is taken for a part of something else.
+_HALF_A_CHARACTER = re.compile(r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)")
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,14 @@ def shaped(value: Any, empty: Any) -> Any:
         return text.encode(errors="replace").decode()
     if isinstance(value, str):
         try:
-            value = json.loads(value)
+            value = json.loads(whole_characters(value))
         except (ValueError, RecursionError):
             return empty
     return value if isinstance(value, type(empty)) else empty
+
+
+def whole_characters(json_text: str) -> str:
+    """JavaScript can cut an emoji in two. The half, which UTF-8 cannot hold, becomes U+FFFD."""
+    if "\\ud" not in json_text and "\\uD" not in json_text:
+        return json_text
+    return _HALF_A_CHARACTER.sub(lambda found: "\ufffd" if found[1] else found[0], json_text)

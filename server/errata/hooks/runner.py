@@ -76,8 +76,10 @@ class Hooks:
         conversation = Conversation(memory.journal, event.session_id, event.agent_id)
         hook = Hook(client, event, memory, conversation, deadline)
         try:
+            hook.event = client.complete_event(event, conversation)
             dispatch.handle(hook)
             hook.reply.notices += filter(conversation.first_time, hook.reply.lasting_notices)
+            client.fit_reply(hook.event, hook.reply, conversation)
             if _hand_over(outcome, hook.reply):
                 _keep(hook)
             else:

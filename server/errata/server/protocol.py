@@ -1,6 +1,8 @@
 """The MCP server. Nothing else imports the SDK, which takes over a second to load."""
 
+import io
 import json
+import os
 import threading
 from functools import partial
 from typing import Any
@@ -8,10 +10,12 @@ from typing import Any
 import anyio.to_thread
 import mcp_types as types
 from mcp import MCPError
-from mcp.server import MCPServer
+from mcp.server import MCPServer, ServerRequestContext
+from mcp.server.stdio import stdio_server
 
 from errata import __version__
-from errata.clients.event import SENT_FIELDS
+from errata.clients.event import SENT_FIELDS, whole_characters
+from errata.clients.registry import may_call_hook_tool
 from errata.errors import ErrataError, explain
 from errata.hooks.runner import Hooks
 from errata.memory import Memory
@@ -38,7 +42,7 @@ class Server(MCPServer[None]):
     def __init__(self, memory: Memory) -> None:
         super().__init__("errata", instructions=unasked.INSTRUCTIONS, version=__version__, log_level="ERROR")
         self._memory = memory
-        self._hooks = Hooks(memory)
+        self.hooks = Hooks(memory)
         self._warned: set[str] = set()
         self.mirror = Mirror(memory) if memory.settings.publish_as else None
         self.resource(
@@ -47,6 +51,21 @@ class Server(MCPServer[None]):
             description=prompts.BRIEFING_DESCRIPTION,
             mime_type="text/plain",
         )(lambda: prompts.briefing(memory))
+
+    async def run_stdio_async(self) -> None:
+        """As in the SDK, which would refuse a request that holds half a character."""
+        async with stdio_server(anyio.wrap_file(_Requests())) as (incoming, outgoing):
+            options = self._lowlevel_server.create_initialization_options()
+            await self._lowlevel_server.run(incoming, outgoing, options)
+
+    async def _handle_list_tools(
+        self, ctx: ServerRequestContext[None], params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        """Some clients would show `hook` to the model, whose API may refuse its untyped properties."""
+        tools, client = await self.list_tools(), ctx.session.client_params
+        if client and not may_call_hook_tool(client.client_info.name):
+            tools.remove(_HOOK)
+        return types.ListToolsResult(tools=tools)
 
     async def list_tools(self) -> list[types.Tool]:
         if not self._memory.ranker.is_warm:
@@ -92,15 +111,27 @@ class Server(MCPServer[None]):
 
     def _call(self, name: str, arguments: dict[str, Any]) -> str:
         if name == _HOOK.name:
-            return json.dumps(self._hooks.answer(arguments), ensure_ascii=False)
+            return json.dumps(self.hooks.answer(arguments), ensure_ascii=False)
         if name not in TOOLS:
             raise ErrataError(f"There is no such tool. Call one of: {', '.join(TOOLS)}.")
-        memory = self._hooks.memory_for(name, arguments)
+        memory = self.hooks.memory_for(name, arguments)
         answer = TOOLS[name].call(memory, arguments)
         # They stay for the hooks, which show them to the user. Some clients have no hooks.
         warnings = [warning for warning in dict.fromkeys(memory.warnings) if warning not in self._warned]
         self._warned.update(warnings)
         return "\n".join([answer, *map(notices.warning_notice, warnings)])
+
+
+class _Requests(io.TextIOWrapper):
+    """Standard input, which no child process is to read from."""
+
+    def __init__(self) -> None:
+        super().__init__(os.fdopen(os.dup(0), "rb"), encoding="utf-8", errors="replace")
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        return whole_characters(super().readline(size))
 
 
 def _prompt(skill: prompts.Skill) -> types.Prompt:
@@ -112,6 +143,8 @@ def _prompt(skill: prompts.Skill) -> types.Prompt:
 
 def definition(tool: Tool) -> types.Tool:
     hints = {"read_only_hint": True} if tool.read_only else {"destructive_hint": tool.destructive}
+    # They touch the user's own records alone. Without the hint, some clients ask before every call.
+    hints["open_world_hint"] = False
     return types.Tool(
         name=tool.name,
         description=tool.description,

@@ -1,1 +1,1 @@
-"""Adds the server to the settings of clients other than Claude Code."""
+"""Edits a client's settings files, to add the server and its hooks or to take them out."""

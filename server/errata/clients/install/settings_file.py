@@ -20,6 +20,7 @@ class SettingsFile:
 
     def __init__(self, path: Path, *, blank: bool = False) -> None:
         self.path = path
+        self._is_deleted = False
         self._syntax = toml if path.suffix == ".toml" else jsonc
         self._bytes = path.read_bytes() if not blank and path.exists() else None
         try:
@@ -48,6 +49,9 @@ class SettingsFile:
         found: Container = copy.deepcopy(value)
         return found
 
+    def has(self, keys: Keys) -> bool:
+        return self._at(keys) is not None
+
     def put(self, keys: Keys, value: Any) -> None:
         """Makes the tables and lists on the way. A list's next index appends."""
         if (parent := self._at(keys[:-1])) is None:
@@ -59,14 +63,23 @@ class SettingsFile:
             self._edit(lambda: self._syntax.put(self.text, keys, value))
 
     def drop(self, keys: Keys) -> None:
-        if self._at(keys) is not None:
+        if self.has(keys):
             del self._at(keys[:-1])[keys[-1]]
             self._edit(lambda: self._syntax.drop(self.text, keys))
+
+    def drop_if_empty(self, keys: Keys) -> None:
+        if self._at(keys) in ({}, []):
+            self.drop(keys)
+
+    def delete(self) -> None:
+        self.text, self._is_deleted = "", True
 
     @property
     def change(self) -> FileWrite | None:
         if self.text == self._original:
             return None
+        if self._is_deleted:
+            return FileWrite(self.path, self._bytes, None)
         data = self.text.replace("\n", self._line_end).encode(self._encoding)
         return FileWrite(self.path, self._bytes, self._mark + data)
 
