@@ -25,9 +25,12 @@ report(main(sys.argv[1:]))
 """
 
 
-def test_the_server_and_the_commands_open_no_connection_and_import_no_extra(minilm, project, monkeypatch):
-
-    monkeypatch.delenv("ERRATA_MODEL")
+def test_the_server_and_the_commands_open_no_connection_and_import_no_extra(
+    minilm, project, home, monkeypatch
+):
+    # This process has set the two switches already, and onnxruntime keeps quiet by itself in CI.
+    for name in ("ERRATA_MODEL", "ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY", "CI", "GITHUB_ACTIONS"):
+        monkeypatch.delenv(name, raising=False)
     calls = [
         ("log", {"category": "environment", "lesson": "Start the database", "lesson_anonymized": "x"}),
         ("hook", {"hook_event_name": "UserPromptSubmit", "prompt": "postgres refuses connections"}),
@@ -53,3 +56,6 @@ def test_the_server_and_the_commands_open_no_connection_and_import_no_extra(mini
         )
         assert done.stderr.endswith("seen: [] []\n")
     assert "Recall uses" in done.stdout
+    # Telemetry in native code is sent later, but its device id and its queue are written at once.
+    files = [path.relative_to(home).as_posix() for path in home.rglob("*") if path.is_file()]
+    assert [file for file in files if "errata/" not in file] == []

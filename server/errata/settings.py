@@ -10,7 +10,8 @@ from pathlib import Path
 
 import platformdirs
 
-DEFAULT_MODELS = ("minishlab/potion-base-8M", "Xenova/all-MiniLM-L6-v2")
+MINILM, POTION = "Xenova/all-MiniLM-L6-v2", "minishlab/potion-base-8M"
+DEFAULT_MODELS = (MINILM, POTION)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,14 +2,18 @@ import contextlib
 import hashlib
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from errata.search.models import Models
+from errata.settings import MINILM, POTION
 from tests.conftest import write
 
 # The hub's client reads its settings on import, hence a process of its own.
@@ -27,17 +31,21 @@ with Memory() as memory:
 
 
 class Hub(BaseHTTPRequestHandler):
-    """Has one model, `test/small`, and answers only once its gate is open."""
+    """Has the models in `public`, and `test/private` for a token. It answers only once its gate is open."""
 
     def do_HEAD(self):
         self.server.asked.set()
         self.server.gate.wait(60)
         self.server.requests.append(self.path)
         file = self.server.folder / self.path.rpartition("/")[2]
-        found = self.path.startswith("/test/small/resolve/") and file.is_file()
+        self.server.headers.append(str(self.headers).lower())
+        models = (
+            [*self.server.public, "test/private"] if self.headers["Authorization"] else self.server.public
+        )
+        found = self.path[1:].partition("/resolve/")[0] in models and file.is_file()
         data = file.read_bytes() if found else b""
         self.send_response(200 if found else 404)
-        self.send_header("X-Repo-Commit", "a" * 40)
+        self.send_header("X-Repo-Commit", next(iter(re.findall("[0-9a-f]{40}", self.path)), "a" * 40))
         self.send_header("ETag", hashlib.sha256(data).hexdigest())
         self.send_header("Content-Length", str(len(data)))
         if not found:
@@ -57,22 +65,29 @@ class Hub(BaseHTTPRequestHandler):
 def hub(small_model):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.folder, server.requests, server.gate = small_model, [], threading.Event()
-        server.asked = threading.Event()
+        server.asked, server.headers, server.public = threading.Event(), [], ["test/small"]
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.gate.set()
         server.shutdown()
 
 
-def start(hub, cache, *arguments):
+def start(hub, cache, *arguments, **variables):
     env = {k: v for k, v in os.environ.items() if not (k.startswith("HF_") or k.lower().endswith("_proxy"))}
     env |= {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(cache)}
-    env |= {"ERRATA_MODEL": "test/missing,test/small", "HF_HUB_DISABLE_TELEMETRY": "1"}
+    env |= {"ERRATA_MODEL": "test/missing,test/small", **variables}
     hub.gate.clear()
     hub.requests.clear()
     return subprocess.Popen(
-        [sys.executable, *arguments], env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        [sys.executable, *arguments], env=env, **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     )
+
+
+def command(hub, cache, name, **variables):
+    """All that it prints."""
+    with start(hub, cache, "-m", "errata", name, **variables) as process:
+        hub.gate.set()
+        return b"".join(process.communicate()).decode()
 
 
 def use(hub, cache):
@@ -96,6 +111,49 @@ def test_a_model_is_fetched_behind_keywords_used_offline_and_fetched_again_if_cu
     [weights] = cache.glob("**/snapshots/*/model.safetensors")
     os.truncate(weights, 1000)
     assert use(hub, cache) == keywords_then_model
+
+
+@pytest.mark.parametrize(("model", "needs_token"), [("test/small", False), ("test/private", True)])
+def test_a_download_sends_no_telemetry_and_a_token_only_if_needed(hub, project, tmp_path, model, needs_token):
+    user = {"ERRATA_MODEL": model, "HF_TOKEN": "token-for-the-stand-in", "AI_AGENT": "some-agent"}
+    assert f"with {model}" in command(hub, tmp_path / "hub", "index", **user)
+    assert all("/resolve/" in path for path in hub.requests)
+    assert not any("agent/" in headers for headers in hub.headers)
+    assert "authorization" not in hub.headers[0]
+    assert ("authorization" in hub.headers[-1]) == needs_token
+
+
+def test_the_defaults_are_pinned_and_a_machine_keeps_the_one_it_had_first(hub, project, tmp_path):
+    cache, hub.public = tmp_path / "hub", [POTION]
+    assert f"{MINILM} could not be had, so {POTION} is used" in command(hub, cache, "index", ERRATA_MODEL="")
+    assert all(re.search("/resolve/[0-9a-f]{40}/", path) for path in hub.requests)
+
+    hub.public = [MINILM]
+    assert f"with {MINILM}" in command(hub, cache, "index", ERRATA_MODEL=MINILM)
+    assert f"{POTION}. {MINILM} recalls better" in command(hub, cache, "doctor", ERRATA_MODEL="")
+
+
+def test_a_default_that_was_fetched_unpinned_is_kept(hub, project, tmp_path, small_model):
+    folder = tmp_path / "hub/hub" / f"models--{POTION.replace('/', '--')}"
+    shutil.copytree(small_model, folder / "snapshots" / ("b" * 40))
+    write(folder / "refs/main", "b" * 40)
+    assert f"with {POTION}" in command(hub, tmp_path / "hub", "index", ERRATA_MODEL="")
+    assert hub.requests == []
+
+
+def test_without_onnxruntime_the_default_is_the_static_model(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    assert Models((MINILM, POTION), download=False, warn=print).names == (POTION,)
+
+
+def test_index_fails_when_nothing_can_be_kept(errata, project, home, memory):
+    write(project / ".errata/rules/late.md", "Delayed package")
+    write(memory.settings.cache, "a file, where the folder should be")
+    # A file that has only just been written is not cached.
+    time.sleep(0.03)
+    ran = errata("index")
+    assert (ran.code, ran.out) == (1, "")
+    assert ran.err.count("\n") == 1 and "not indexed" in ran.err
 
 
 @pytest.mark.parametrize("name", ["model", "./model", "{home}/missing"])

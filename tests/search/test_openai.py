@@ -121,6 +121,14 @@ def test_a_large_store_is_embedded_in_few_requests(api, project, errata):
     assert [len(texts) for texts in api.inputs[-2:]] == [256, 46]
 
 
+def test_index_fails_when_the_server_does_not_know_the_model(api, errata, project, monkeypatch):
+    write(project / ".errata/rules/late.md", "Delayed package")
+    monkeypatch.setenv("ERRATA_MODEL", "openai:unknown")
+    ran = errata("index")
+    assert (ran.code, ran.out) == (1, "")
+    assert ran.err.count("\n") == 1 and "404" in ran.err
+
+
 def test_a_recall_works_while_the_keywords_are_still_being_indexed(api, memory, monkeypatch):
     monkeypatch.setattr("errata.search.index.SLICE", -1)
     monkeypatch.setattr(memory, "catch_up_in_background", lambda: None)

@@ -119,7 +119,8 @@ def _overview(memory: Memory) -> dict[str, str]:
 def _model(memory: Memory) -> str:
     models = memory.models()
     if encoder := models.encoder():
-        return encoder.name
+        advice = f". {models.better} recalls better: to change, set ERRATA_MODEL to it and run"
+        return f"{encoder.name}{advice} {memory.settings.command} index" if models.better else encoder.name
     if not models.names:
         return "none, by ERRATA_MODEL: keywords answer alone"
     if all(name.startswith("openai:") for name in models.names):

@@ -19,8 +19,13 @@ def run(
         model = fetch_model(memory)
         memory.catch_up(show)
         count, models = len(memory.snapshot().all), memory.models()
-    for warning in memory.take_warnings():
-        note(f"errata: {one_line(warning)}")
+    warnings = [one_line(warning) for warning in memory.take_warnings()]
+    is_unsaved = memory.loader.cache.has_lost_a_write or memory.ranker.cache.has_lost_a_write
+    if is_unsaved or (model and not memory.ranker.has_every_vector):
+        note(" ".join(["errata: the records are not indexed.", *warnings]))
+        raise typer.Exit(FINDING)
+    for warning in warnings:
+        note(f"errata: {warning}")
     line = f"Indexed {counted(count, 'record')}, with {model or 'keywords alone'}."
     respond(as_json, {"records": count, "model": model}, [line])
     if models.names and not model:

@@ -56,6 +56,7 @@ class OnnxEncoder:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
+        # For a program that imported it before us, and for builds that ignore ORT_DISABLE_TELEMETRY.
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # More threads spin while idle, and an arena never gives its memory back.

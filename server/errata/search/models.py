@@ -1,15 +1,16 @@
 """Which model to use: the first that is on disk, else the first that can be downloaded."""
 
-import logging
+import importlib.util
 import os
-import re
 import threading
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from errata.errors import ErrataError, explain
-from errata.search.encoders import Encoder, open_encoder, weight_files
+from errata.search import hub
+from errata.search.encoders import Encoder, open_encoder
+from errata.settings import DEFAULT_MODELS, MINILM, POTION
 
 _RETRY_AFTER = 600
 # The hub's client waits for minutes before it gives up on a silent server.
@@ -18,8 +19,8 @@ _TELL_AFTER = 30
 
 class Models:
     def __init__(self, names: Sequence[str], *, download: bool, warn: Callable[[str], None]) -> None:
-        lowered = [name.lower() for name in names]
-        self.names = names[: lowered.index("none")] if "none" in lowered else names
+        self._is_default = tuple(names) == DEFAULT_MODELS
+        self.names = _usable_defaults() if self._is_default else _before_none(names)
         self.failures: dict[str, str] = {}
         self._download = download
         self._warn = warn
@@ -34,18 +35,25 @@ class Models:
     def is_fetching(self) -> bool:
         return bool(self._fetching and self._fetching.is_alive())
 
+    @property
+    def better(self) -> str:
+        """The default model that recalls better than the one in use, if there is one."""
+        is_second_best = self._is_default and self._encoder and self._encoder.name != self.names[0]
+        return self.names[0] if is_second_best else ""
+
     def encoder(self) -> Encoder | None:
         """Waits for a model that is on disk, and never for a download."""
         with self._lock:
-            if self._encoder is None and not self.is_fetching and time.monotonic() >= self._next_try:
+            if self.is_fetching:
+                if time.monotonic() > self._began + _TELL_AFTER:
+                    self._tell_of_the_delay()
+            elif self._encoder is None and time.monotonic() >= self._next_try:
                 self._next_try = time.monotonic() + _RETRY_AFTER
-                self._encoder = next(filter(None, map(self._from_disk, self.names)), None)
-                if self._encoder is None and self._download and any(map(_is_hub_name, self.names)):
+                self._encoder = self._first_on_disk()
+                if self._encoder is None and self._download and any(map(hub.is_name, self.names)):
                     self._fetching = threading.Thread(target=self._fetch, name="errata-download", daemon=True)
                     self._began = time.monotonic()
                     self._fetching.start()
-            elif self.is_fetching and time.monotonic() > self._began + _TELL_AFTER:
-                self._tell_of_the_delay()
             return self._encoder
 
     def wait(self, seconds: float | None = None) -> Encoder | None:
@@ -54,6 +62,13 @@ class Models:
         if self.encoder() is None and self._fetching:
             self._fetching.join(seconds)
         return self._encoder
+
+    def _first_on_disk(self) -> Encoder | None:
+        # Of the defaults, a machine keeps the one that it had first: its team's library may hold its vectors.
+        for name in sorted(self.names, key=_arrival) if self._is_default else self.names:
+            if encoder := self._from_disk(name):
+                return encoder
+        return None
 
     def _from_disk(self, name: str) -> Encoder | None:
         try:
@@ -65,26 +80,37 @@ class Models:
             return open_encoder(name, folder) if folder else None
         except Exception as error:
             self.failures[name] = explain(error)[:200]
-            if not _is_hub_name(name):
+            if not hub.is_name(name):
                 self._warn(f"The model {name} cannot be used: {self.failures[name]}")
             return None
 
     def _fetch(self) -> None:
-        for name in filter(_is_hub_name, self.names):
-            # Files that are there but do not load were cut off, and only force replaces them.
-            for force in (False, True):
-                try:
-                    folder = _download(name, force)
-                except Exception as error:
-                    self.failures[name] = f"the download failed ({type(error).__name__})"
-                    break
-                try:
-                    self._encoder = open_encoder(name, folder)
-                    self.failures.pop(name, None)
-                    return
-                except Exception as error:
-                    self.failures[name] = explain(error)[:200]
+        wanted = [name for name in self.names if hub.is_name(name)]
+        for name in wanted:
+            if encoder := self._downloaded(name):
+                if name != wanted[0]:
+                    self._warn(
+                        f"The model {wanted[0]} could not be had, so {name} is used from now on."
+                        f" To try again, set ERRATA_MODEL={wanted[0]}"
+                    )
+                self.failures.pop(name, None)
+                self._encoder = encoder
+                return
         self._tell_of_the_delay()
+
+    def _downloaded(self, name: str) -> Encoder | None:
+        # Files that are there but do not load were cut off, and only force replaces them.
+        for force in (False, True):
+            try:
+                folder = hub.download(name, force=force)
+            except Exception as error:
+                self.failures[name] = f"the download failed ({type(error).__name__})"
+                return None
+            try:
+                return open_encoder(name, folder)
+            except Exception as error:
+                self.failures[name] = explain(error)[:200]
+        return None
 
     def _tell_of_the_delay(self) -> None:
         if not self._has_told:
@@ -94,44 +120,24 @@ class Models:
             )
 
 
-def _is_hub_name(name: str) -> bool:
-    return bool(re.fullmatch(r"\w[\w.-]*/[\w.-]+", name))
+def _usable_defaults() -> Sequence[str]:
+    return (MINILM, POTION) if importlib.util.find_spec("onnxruntime") else (POTION,)
+
+
+def _before_none(names: Sequence[str]) -> Sequence[str]:
+    lowered = [name.lower() for name in names]
+    return names[: lowered.index("none")] if "none" in lowered else names
+
+
+def _arrival(name: str) -> float:
+    folder = hub.cached(name)
+    return (folder / "config.json").stat().st_mtime if folder else 0.0
 
 
 def _folder(name: str) -> Path | None:
-    if _is_hub_name(name):
-        from huggingface_hub import try_to_load_from_cache
-
-        config = try_to_load_from_cache(name, "config.json")
-        return Path(config).parent if isinstance(config, str) else None
+    if hub.is_name(name):
+        return hub.cached(name)
     # A relative folder would let a cloned repository choose the model.
     if not os.path.isabs(name):
         raise ErrataError("set ERRATA_MODEL to owner/name, an absolute folder, openai:MODEL or none.")
     return Path(name)
-
-
-def _download(name: str, force: bool) -> Path:
-    from huggingface_hub import errors, hf_hub_download
-    from huggingface_hub.utils.tqdm import disable_progress_bars
-
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    disable_progress_bars()
-
-    def fetch(file: str) -> Path:
-        return Path(hf_hub_download(name, file, force_download=force))
-
-    try:
-        config = fetch("config.json")
-        candidates = weight_files(config)
-    except ValueError:
-        if force:
-            raise
-        return _download(name, force=True)
-    fetch("tokenizer.json")
-    for weights in candidates:
-        try:
-            fetch(weights)
-            break
-        except errors.RemoteEntryNotFoundError:
-            continue
-    return config.parent

@@ -63,6 +63,11 @@ class Ranker:
             self.is_warm = True
             return self.index.embeddings
 
+    @property
+    def has_every_vector(self) -> bool:
+        with self.lock:
+            return self.index.embeddings is not None and not self.index.unembedded(1)
+
     def embeddings_of(self, encoder: "Encoder") -> "Embeddings":
         from errata.search.embeddings import Embeddings
 
@@ -73,16 +78,24 @@ class Ranker:
     def rank(self, records: Sequence[Record], query: str, floor: float, deadline: Deadline) -> Ranking:
         """At the deadline, those records answer that are indexed by then."""
         with self.lock:
-            self._follow(records)
-            while self.index.backlog:
-                self.index.step()
-                if deadline.has_passed:
-                    break
+            self._index_until(records, deadline)
             is_encoded = self._ask_remote_model(
                 query, _REMOTE_SECONDS if deadline.is_set else _PATIENT_SECONDS
             )
             has_backlog = bool(self.index.backlog or (is_encoded and self._remote_backlog(1)))
             return Ranking(self.index.rank(query, floor, by_meaning=is_encoded), is_encoded, has_backlog)
+
+    def rank_work(
+        self, records: Sequence[Record], work: str, floor: float, deadline: Deadline
+    ) -> Iterator[Match]:
+        """By what an agent wrote or ran. A busy index is skipped: the reply may hold a verdict too."""
+        if not self.lock.acquire(timeout=deadline.left if deadline.is_set else -1):
+            return iter(())
+        try:
+            self._index_until(records, deadline)
+            return self.index.rank_work(work, floor)
+        finally:
+            self.lock.release()
 
     def catch_up(self, records: Sequence[Record], progress: Progress, is_closed: Callable[[], bool]) -> None:
         """Index everything, letting go of the lock between steps."""
@@ -99,6 +112,13 @@ class Ranker:
         while not is_closed() and (count := self._embed_remotely()):
             done += count
             progress("Embedding", done, len(records))
+
+    def _index_until(self, records: Sequence[Record], deadline: Deadline) -> None:
+        self._follow(records)
+        while self.index.backlog:
+            self.index.step()
+            if deadline.has_passed:
+                break
 
     def _follow(self, records: Sequence[Record]) -> None:
         self.index.follow(records)

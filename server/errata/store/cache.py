@@ -38,6 +38,7 @@ class Cache:
 
     def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
         self._database = Database(path, _SCHEMA, warn, precious=False)
+        self.has_lost_a_write = False
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         def select(db: sqlite3.Connection) -> dict[bytes, bytes]:
@@ -56,9 +57,9 @@ class Cache:
     def put(self, values: Mapping[bytes, bytes]) -> None:
         if values:
             rows = [(key, value + _seal(key, value)) for key, value in values.items()]
-            self._database.write(
-                lambda db: db.executemany("REPLACE INTO cache (key, value) VALUES (?, ?)", rows)
-            )
+            statement = "REPLACE INTO cache (key, value) VALUES (?, ?)"
+            if not self._database.write(lambda db: db.executemany(statement, rows)):
+                self.has_lost_a_write = True
 
     def clear(self) -> None:
         self._database.write(lambda db: db.execute("DELETE FROM cache"))
