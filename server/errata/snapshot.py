@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from errata.checks.rulebook import Rulebook
-from errata.records.record import Problem
+from errata.records.record import Problem, Record
 from errata.store.catalog import Catalog
 
 
@@ -19,6 +19,14 @@ class Snapshot(Catalog):
     def whole_rulebook(self) -> Rulebook:
         """With the muted ones, which still hold for the team."""
         return Rulebook(self.in_work_tree)
+
+    @cached_property
+    def with_commands(self) -> list[Record]:
+        return [record for record in self.open if record.commands]
+
+    @cached_property
+    def with_review(self) -> list[Record]:
+        return [record for record in self.open if record.review]
 
     @cached_property
     def problems(self) -> list[Problem]:

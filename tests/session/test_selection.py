@@ -53,15 +53,13 @@ def test_only_a_persons_request_is_answered(agent, project, rule, prompt, answer
 
 
 @pytest.mark.parametrize("padding", ["", "and so on " * 200], ids=["short", "long"])
-def test_a_prompt_gets_three_in_full_and_five_lines_within_the_budget(agent, project, rule, padding):
+def test_a_prompt_gets_three_records_within_the_budget(agent, project, rule, padding):
     request = "quartz heron lantern velvet anchor maple"
     for number in range(10):
         write(project / f".errata/rules/r{number}.md", f"# {request} {number}\n## Why\n{request} {padding}\n")
     context = agent.prompt(request).context
     assert len(context) <= 2000
-    assert context.count("  Why:") == 3
-    lines = len(re.findall(r"(?m)^\[r", context)) - 3
-    assert lines < 5 if padding else lines == 5
+    assert context.count("  Why:") == len(re.findall(r"(?m)^\[r", context)) == 3
 
 
 def test_a_file_gets_the_narrowest_glob_first_and_the_rest_is_counted(agent, project):

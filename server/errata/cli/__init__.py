@@ -14,7 +14,7 @@ from errata import __version__
 from errata.errors import ErrataError, explain
 
 COMMANDS = {
-    "Records": ("add", "list", "show", "edit", "recall", "forget", "restore", "resolve"),
+    "Records": ("add", "list", "show", "edit", "recall", "why", "forget", "restore", "resolve"),
     "Checks": ("check",),
     "Insight": ("scan", "stats", "report", "dashboard", "prune"),
     "Exchange": ("import", "export", "publish"),

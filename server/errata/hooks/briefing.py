@@ -1,7 +1,7 @@
 """The briefing: what an agent is told whenever its context is new."""
 
 from errata.hooks.hook import Hook
-from errata.session import briefing
+from errata.session import briefing, trail
 from errata.wording import notices, unasked
 
 # At one briefing; a larger store is taken in over several.
@@ -16,9 +16,13 @@ def at_session_start(hook: Hook) -> None:
 def brief(hook: Hook) -> None:
     journal, reply, records = hook.memory.journal, hook.reply, hook.snapshot.open
     usage = journal.usage("repeated", "watched")
-    chosen = briefing.brief(records, usage, unasked.BRIEFING_OVERHEAD + reply.size)
-    hook.delivered.start_afresh()
-    hook.delivered.remember(chosen.standing + chosen.others)
+    untold = [record for record in records if not hook.provenance.already_told(record)]
+    chosen = briefing.brief(untold, usage, unasked.BRIEFING_OVERHEAD + reply.size)
+    hook.delivered.start_afresh(chosen.standing + chosen.others)
+    told = {
+        each.record.id: "always" if each.record.always else "" for each in chosen.standing + chosen.others
+    }
+    trail.leave(hook.conversation, hook.project, trail.Moment("briefing", told=told))
     reply.context += unasked.briefing(chosen)
     reply.note("briefed", [each.record for each in chosen.standing + chosen.others])
     unwatched = [each for each in records if each.kind == "rule" and not usage.of(each, "watched").count]

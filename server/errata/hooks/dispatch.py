@@ -1,6 +1,6 @@
 """Which handlers answer which event, and in what order."""
 
-from errata.hooks import action, briefing, feedback, guard, permissions, prompt, saves
+from errata.hooks import action, briefing, feedback, guard, holding, permissions, prompt, saves
 from errata.hooks.enforcement import Enforcement
 from errata.hooks.hook import Hook
 
@@ -19,6 +19,7 @@ def handle(hook: Hook) -> None:
         case "PostToolUse":
             Enforcement(hook).after_tool(succeeded=True)
             saves.after_tool(hook)
+            action.after_tool(hook)
         case "PostToolUseFailure":
             Enforcement(hook).after_tool(succeeded=False)
             action.after_failure(hook)
@@ -34,6 +35,7 @@ def _before_tool(hook: Hook) -> None:
         permissions.approve_if_harmless(hook)
         return
     guard.ask_before_muting(hook)
+    holding.before_tool(hook)
     if hook.snapshot.rulebook.problems:
         hook.report_problems()
     action.before_tool(hook)

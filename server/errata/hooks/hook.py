@@ -13,9 +13,10 @@ from errata.memory import Memory
 from errata.records.record import KINDS, Kind
 from errata.search.match import Match
 from errata.session.conversation import Conversation
-from errata.session.deliveries import Delivered, Delivery
+from errata.session.deliveries import Delivered
 from errata.snapshot import Snapshot
 from errata.store.project import Project
+from errata.store.provenance import Provenance
 from errata.wording import notices
 
 _PARSING_SECONDS = 0.5
@@ -46,10 +47,17 @@ class Hook:
         is_gate = self.event.hook_event_name == "PreToolUse"
         return self.memory.snapshot(self.deadline, only_binding=is_gate)
 
+    @property
+    def cwd(self) -> str:
+        return self.event.cwd or str(self.project.root or self.project.settings.start)
+
     @cached_property
     def call(self) -> calls.Call:
-        cwd = self.event.cwd or str(self.project.root or self.project.settings.start)
-        return calls.understand(self.event.tool_name, self.event.tool_input, cwd, _PARSING_SECONDS)
+        return calls.understand(self.event.tool_name, self.event.tool_input, self.cwd, _PARSING_SECONDS)
+
+    @cached_property
+    def provenance(self) -> Provenance:
+        return Provenance(self.project, self.client.instruction_files)
 
     @cached_property
     def delivered(self) -> Delivered:
@@ -61,11 +69,6 @@ class Hook:
         return self.memory.recall(
             query, limit, kinds=kinds, floor=floor, snapshot=self.snapshot, deadline=self.deadline
         )
-
-    def deliver(self, deliveries: Sequence[Delivery], lines: list[str]) -> None:
-        self.delivered.remember(deliveries)
-        self.reply.context += lines
-        self.reply.note("delivered", [delivery.record for delivery in deliveries])
 
     def report_problems(self) -> None:
         if self.snapshot.problems:

@@ -3,14 +3,25 @@
 from dataclasses import dataclass
 
 from errata.clients.messages import slash_command, typed
+from errata.errors import ErrataError
 from errata.hooks import briefing, feedback, reminder
+from errata.hooks.delivering import best_scores, deliver, matched_words
 from errata.hooks.enforcement import Enforcement
 from errata.hooks.hook import Hook
-from errata.session import selection
+from errata.records.display import excerpt, shortened
+from errata.search.match import FAINT
+from errata.search.texts import bounded
+from errata.search.words import is_small_talk
+from errata.session import selection, trail
 from errata.session.briefing import CEILING
 from errata.session.conversation import Turns
 from errata.session.state import State
-from errata.wording import unasked
+from errata.session.trail import Moment
+from errata.session.turn import Request, Work
+from errata.wording import unasked, why
+
+# So many records keep their score for the turn's actions.
+_MOST_SCORES = 30
 
 
 @dataclass
@@ -27,6 +38,7 @@ def expect_a_task(hook: Hook) -> None:
 def at_prompt(hook: Hook) -> None:
     is_briefed = hook.delivered.is_briefed
     hook.conversation.shared(Turns).turn += 1
+    hook.conversation.shared(Work).work_scores.clear()
     is_users = not hook.conversation.own(Delegation).is_delegated
     text = typed(hook.event.prompt)
     if text.startswith(hook.client.allow_command):
@@ -41,13 +53,41 @@ def at_prompt(hook: Hook) -> None:
         feedback.listen(hook, request)
     if not is_briefed:
         briefing.brief(hook)
-    if not command.startswith("errata:"):
+    if command in ("errata:why", "why"):
+        _explain(hook, request)
+    elif not command.startswith("errata:"):
         _recall(hook, request)
     hook.report_problems()
     reminder.remind(hook)
 
 
+def _explain(hook: Hook, id: str) -> None:
+    snapshot, moments = hook.snapshot, trail.of_session(hook.memory.journal, hook.event.session_id)
+    try:
+        lines = why.one_record(snapshot.get(id, prefix=True), moments, snapshot) if id else None
+    except ErrataError as error:
+        lines = [excerpt(str(error))]
+    answer = "\n".join([why.TO_THE_AGENT, *(lines or why.conversation(moments, snapshot))])
+    hook.reply.context.append(shortened(answer, max(CEILING - hook.reply.size - 1, 100)))
+
+
 def _recall(hook: Hook, request: str) -> None:
+    if is_small_talk(request):
+        deliver(hook, [], Moment("prompt"))
+        return
+    matches = hook.recall(request, _MOST_SCORES, FAINT)
+    handicap = selection.length_handicap(request)
+    hook.conversation.shared(Request).request_scores = tuple(
+        (match.record.id, round(match.score - handicap, 1)) for match in matches if match.score > handicap
+    )
+    bar = selection.prompt_bar(request)
+    is_loaded = hook.provenance.already_told
+    fitting = [match for match in matches if match.score > bar and not is_loaded(match.record)]
+    standing = [rule for rule in hook.snapshot.standing if not is_loaded(rule)]
     room = min(selection.BUDGET, CEILING - hook.reply.size) - unasked.PROMPT_OVERHEAD
-    chosen = selection.for_prompt(hook.recall, hook.snapshot.standing, hook.delivered, request, room)
-    hook.deliver(chosen, unasked.with_prompt(chosen))
+    chosen = selection.for_prompt(fitting, standing, hook.delivered, room)
+    hook.reply.context += unasked.with_prompt(chosen)
+    scores = best_scores((match.score, match.record) for match in matches)
+    deliver(
+        hook, chosen, Moment("prompt", "", matched_words(chosen, bounded(request)), scores, round(bar, 1))
+    )

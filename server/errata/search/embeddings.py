@@ -8,6 +8,7 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from importlib.resources import files
 from typing import TypeVar
 
@@ -23,6 +24,7 @@ from errata.store.cache import Cache
 Scores = TypeVar("Scores", Matrix, float)
 
 _COMMONPLACE, _COMMONPLACE_IN_KOREAN = 0.6, 0.8
+_QUERIES_KEPT = 32
 _HANGUL = re.compile("[가-힣]")
 _FOREIGN = re.compile(rf"[{CJK}\u0370-\u052f\u0590-\u06ff\u0900-\u0e7f]+")
 
@@ -32,6 +34,8 @@ class Embeddings:
         self.encoder = encoder
         self._cache = cache
         self.multilingual = True
+        # The index and the library ask in turn, and agents run the same commands again and again.
+        self._recent_query = lru_cache(_QUERIES_KEPT)(self._query)
         sample = json.loads(files(__package__).joinpath("calibration.json").read_bytes())
         vectors = Vectors()
         records = [
@@ -43,8 +47,6 @@ class Embeddings:
         requests = self.embed([item["request"] for item in sample])
         # Some records are a little like every request. What all requests share is taken away.
         self._commonplace = _COMMONPLACE * requests.mean(axis=0)
-
-        self._last_query: tuple[str, Matrix] = "", requests[:0]
 
         def table(rows: Matrix) -> Matrix:
             return np.stack([vectors.cosines(row[None] - self._commonplace) for row in rows])
@@ -63,14 +65,16 @@ class Embeddings:
 
     def query(self, text: str) -> Matrix:
         """A row for the text and for each of its sentences, less those that the model cannot read."""
-        asked, known = self._last_query
-        if text != asked:
-            parts = list(filter(None, map(self.legible, query_parts(bounded(text)))))
-            rows = self.encoder.encode(parts) if parts else known[:0]
-            is_korean = self.multilingual and _HANGUL.search(text)
-            known = rows[rows.any(axis=1)] - (self._commonplace_in_korean if is_korean else self._commonplace)
-            # The index and the library ask in turn.
-            self._last_query = text, known
+        return self._recent_query(bounded(text))
+
+    def _query(self, text: str) -> Matrix:
+        parts = list(filter(None, map(self.legible, query_parts(text))))
+        if not parts:
+            return np.zeros((0, len(self._commonplace)), np.float32)
+        rows = self.encoder.encode(parts)
+        is_korean = self.multilingual and _HANGUL.search(text)
+        commonplace = self._commonplace_in_korean if is_korean else self._commonplace
+        known: Matrix = rows[rows.any(axis=1)] - commonplace
         return known
 
     def rows(self, records: Sequence[Record]) -> list[Matrix]:

@@ -12,15 +12,15 @@ from errata.search.embeddings import Embeddings
 from errata.search.encoders import Matrix
 from errata.search.keywords import Keywords
 from errata.search.match import Match
-from errata.search.texts import bounded, keyword_text
+from errata.search.texts import bounded, gist_of_work, keyword_text
 from errata.search.vectors import Vectors
 from errata.search.words import CJK
 from errata.store.backlog import SLICE
 
 WORDS_BESIDE_VECTORS = 1.5
 WORDS_ALONE = 7.0
-# Models read Korean, Japanese and Chinese less well, so their keywords count for more.
-_PAIRS_BESIDE_VECTORS = 4.5
+# Models read code, Korean, Japanese and Chinese less well, so there keywords count for more.
+_CODE_BESIDE_VECTORS = _PAIRS_BESIDE_VECTORS = 4.5
 _HAS_PAIRS = re.compile(f"[{CJK}]")
 _FIRST_PAGE = 200
 
@@ -41,9 +41,8 @@ class Index:
 
     @property
     def backlog(self) -> int:
-        return (
-            len(self._records) - len(self._keywords) + (len(self._unembedded) if self._embeds_itself else 0)
-        )
+        without_vectors = len(self._unembedded) if self._embeds_itself else 0
+        return len(self._records) - len(self._keywords) + without_vectors
 
     def follow(self, records: Sequence[Record]) -> None:
         """An unchanged record is the same object as before, and keeps its slot."""
@@ -70,27 +69,33 @@ class Index:
         if self.embeddings and self._embeds_itself and (records := self.unembedded(self._batch)):
             self.take_vectors(records, self.embeddings.rows(records))
             # Cached and static vectors come a hundred times faster than those of a transformer.
-            self._batch = (
-                min(2 * self._batch, 128) if time.monotonic() < began + SLICE else max(self._batch // 4, 2)
-            )
+            if time.monotonic() < began + SLICE:
+                self._batch = min(2 * self._batch, 128)
+            else:
+                self._batch = max(self._batch // 4, 2)
         return self.backlog
 
     def rank(self, query: str, floor: float, *, by_meaning: bool = True) -> Iterator[Match]:
         """The records that score over `floor`, best first."""
+        weight = _PAIRS_BESIDE_VECTORS if _HAS_PAIRS.search(query) else WORDS_BESIDE_VECTORS
+        return self._rank(bounded(query), query if by_meaning else "", weight, floor)
+
+    def rank_work(self, work: str, floor: float) -> Iterator[Match]:
+        """The same for code or a command, which is never sent to an API's model."""
+        gist = gist_of_work(work) if self._embeds_itself else ""
+        return self._rank(bounded(work), gist, _CODE_BESIDE_VECTORS, floor)
+
+    def _rank(self, for_keywords: str, for_model: str, weight: float, floor: float) -> Iterator[Match]:
+        """`weight` is that of the keywords, for the records that have a vector too."""
         size = len(self._keywords)
         alive = self._alive[:size]
-        words = self._keywords.scores(bounded(query), alive)
+        words = self._keywords.scores(for_keywords, alive)
         meaning, weights = np.zeros(size, np.float32), np.full(size, WORDS_ALONE, np.float32)
-        if (
-            by_meaning
-            and self.embeddings
-            and self._vectors.slots
-            and (vectors := self.embeddings.query(query)).any()
-        ):
+        embeddings = self.embeddings if for_model and self._vectors.slots else None
+        if embeddings and (vectors := embeddings.query(for_model)).any():
             slots = np.array(self._vectors.slots, np.intp)
-            weight = _PAIRS_BESIDE_VECTORS if _HAS_PAIRS.search(query) else WORDS_BESIDE_VECTORS
-            credit = np.where(alive, weight * self.embeddings.deviation * words, -np.inf)
-            meaning[slots] = self.embeddings.closeness(self._vectors.cosines(vectors, credit[slots]))
+            credit = np.where(alive, weight * embeddings.deviation * words, -np.inf)
+            meaning[slots] = embeddings.closeness(self._vectors.cosines(vectors, credit[slots]))
             weights[slots] = weight
         words *= weights
         return _best_first(self._records, alive, meaning, words, floor)

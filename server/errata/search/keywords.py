@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from errata.search.words import terms
+from errata.search.words import is_pair, terms
 
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.5
@@ -49,7 +49,7 @@ class Keywords:
         size = int(alive.sum()) + _SMOOTHING
         total = 0.0
         for term in wanted:
-            weight = _PAIR_WEIGHT if term >= "\u1100" else 1.0
+            weight = _PAIR_WEIGHT if is_pair(term) else 1.0
             total += weight
             if term in self._postings:
                 slots, counts = (np.array(column) for column in self._postings[term])

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import os
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ from errata.records import globs
 from errata.records.record import LESSON_CATEGORIES, Record, canonical
 from errata.search.match import Match
 from errata.search.texts import keyword_text
+from errata.search.words import unaccented
 from errata.store.catalog import Catalog
 from errata.store.project import same_project
 
@@ -72,8 +72,11 @@ def lifts(records: Iterable[Record], path: str | None, tech_stack: Sequence[str]
     stack = {name.lower() for name in tech_stack}
     found = {}
     for record in records:
-        lift = _FILE_LIFT * bool(path and record.paths and globs.matches(record.paths, path))
-        lift += _STACK_LIFT * any(name.lower() in stack for name in record.tech_stack)
+        lift = 0.0
+        if path and record.paths and globs.matches(record.paths, path):
+            lift += _FILE_LIFT
+        if any(name.lower() in stack for name in record.tech_stack):
+            lift += _STACK_LIFT
         if lift:
             found[record.file] = Match(record, 0, 0, lift)
     return found
@@ -87,4 +90,4 @@ def lifted(matches: Iterable[Match], lifts: Mapping[str, Match], floor: float) -
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return unaccented(text).casefold()

@@ -9,6 +9,9 @@ _MAX_PASSAGE = 1000
 _MAX_WHEN = 8
 _MAX_SENTENCES = 5
 _SENTENCE_END = re.compile(r"(?<=[.!?。？！])\s+|\n\s*")
+_WORDS_OF_WORK = 32
+# The words of `parseHTTPDate` and `parse_http_date`, and whole words in other scripts.
+_WORD_IN_CODE = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
 
 
 def statement(record: Record) -> str:
@@ -52,3 +55,9 @@ def query_parts(query: str) -> list[str]:
     if len(sentences) > _MAX_SENTENCES:
         sentences = sentences[: _MAX_SENTENCES // 2] + sentences[-(_MAX_SENTENCES + 1) // 2 :]
     return [query, *sentences] if len(sentences) > 1 else [query]
+
+
+def gist_of_work(work: str) -> str:
+    """Its first distinct words. Code's punctuation and repetition cost a model time, and tell it nothing."""
+    words = (word.lower() for word in _WORD_IN_CODE.findall(work) if len(word) > 1)
+    return " ".join(list(dict.fromkeys(words))[:_WORDS_OF_WORK])

@@ -8,7 +8,14 @@ import Stemmer
 
 CJK = "\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 
-_TOKEN = re.compile(rf"([{CJK}]+)|([^\W_{CJK}]{{1,40}}(?:'[a-z]{{1,2}}\b|\+\+|#(?!\w))?)")
+# Thai, Lao, Burmese and Khmer have no spaces between words either.
+_UNSPACED = f"{CJK}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+# The vowel signs of Indic scripts are no letters to `\w`, and would cut their words apart.
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0981-\u0df3])"
+# Those of Latin, Greek and Cyrillic letters, which people leave out when they type.
+_ACCENT = re.compile("[\u0300-\u036f]")
+_TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}{{1,40}}(?:'[a-z]{{1,2}}\b|\+\+|#(?!\w))?)")
+_PAIR = re.compile(f"[{_UNSPACED}]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 STOP_WORDS = frozenset(
@@ -29,15 +36,19 @@ STOP_WORDS = frozenset(
 _IN_EVERY_RULE = frozenset(("always", "never"))
 # What people say to keep a conversation going, with no task in it.
 _SMALL_TALK = """
-    afternoon agree agreed ah ahead alright amazing anyway appreciate appreciated awesome b back beautiful
-    better bit brb break brilliant bye carry cheers coffee continue cool correct day dinner done either else
-    enough evening everything exactly excellent fair fantastic fine first gm go going gonna good goodbye
-    gotcha great guess ha haha hang hello hey hi hm hmm hold idea interesting job k keep know last later
-    legend lgtm lol look looks lot lots love lovely lunch makes man mate maybe mind minute minutes moment
-    morning nah neat neither never nevermind next nice night nope nothing np oh ok okay oops option perfect
-    proceed question ready right said say sec second see seems sense sorry sounds stop sure sweet talk thank
-    thanks thing think third thx today tomorrow tonight true try ty ugh um understood wait way weekend
-    welcome well whatever wonderful work worked works worries wow ya yay yea yeah yep yes yup
+    absolutely actually afternoon agree agreed ah ahead alright amazing anyway appreciate appreciated
+    awesome b back beautiful beauty better bit brb break brilliant btw bye cant carry cheerio cheers clear
+    coffee continue cool correct course day definitely dinner done dude earlier eh either else enough
+    evening everyone everything exactly excellent excuse fab fair fantastic fine first fixed folks forget
+    friend glad gm go going gonna good goodbye gotcha great guess ha haha hang happy heh hello helped
+    helpful helps hey hi hm hmm hold honestly huh idea ignore indeed interesting job k keep kk know last
+    later legend lgtm lmao lol look looks lot lots love lovely luck lunch makes man mate maybe meh mind
+    minute minutes moment morning nah neat neato neither never nevermind next nice night nope nothing np oh
+    ok okay okey omg oops option perfect phew plz proceed promising question ready right rock said say sec
+    second see seem seems sense sick solid soon sorry sounds spot stop super sure sweet talk thank thanks
+    thing think third tho though thumbs thx today tomorrow tonight totally trick true try ty tysm ugh um
+    understood wait way weekend welcome well whatever whoops woah wonderful work worked working works
+    worries worry wow y ya yay yea yeah yep yes yess yo yup
     네 응 예 넵 ㅇㅇ ㄱㄱ ㅋㅋ ㅎㅎ 오 아 음 굿 아니 아니요 아니오 아니야 좋아요 좋네요 좋습니다
     고마워요 고맙습니다 감사합니다 계속해 진행해 알겠어요 알겠습니다 그래 그렇게 오케이 잠깐만 잠시만
     안녕하세요 맞아요 됐어요 된다 수고했어요 수고하셨습니다 잘했어 미안 다시 한번 말고 그걸로 걸로
@@ -45,9 +56,19 @@ _SMALL_TALK = """
 """
 
 
+def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+
+
+def is_pair(term: str) -> bool:
+    return bool(_PAIR.match(term))
+
+
 def words(text: str) -> list[str]:
-    """Lower-case words without the stop words. Korean, Japanese and Chinese come as pairs of characters."""
-    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    """In lower case, less the stop words. Scripts without spaces, and Korean, come as pairs of characters."""
+    text = unaccented(text).replace("’", "'")
     found: list[str] = []
     for run, word in _TOKEN.findall(text):
         if run:

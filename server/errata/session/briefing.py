@@ -31,12 +31,12 @@ def brief(records: Sequence[Record], usage: Usage, overhead: int) -> Briefing:
     others = [record for record in records if not record.always]
 
     def usefulness(record: Record) -> tuple[object, ...]:
-        # A record with paths or checks has another way to the agent, and an approval corrects nothing.
-        needs_a_line = not (record.paths or record.checks or record.decision == "approve")
+        # Paths, checks and commands are other ways to the agent, and an approval corrects nothing.
+        needs_a_line = not (record.paths or record.checks or record.commands or record.decision == "approve")
         # Deliveries do not count: what recall finds by itself needs a line least.
         repeats, day = usage.of(record, "repeated").count, record.date or dt.date.min
         length = len(record.title + record.reason + record.corrected_text)
-        return repeats, needs_a_line, record.kind != "context", day, -length
+        return repeats, not record.source, needs_a_line, record.kind != "context", day, -length
 
     first = standing_rules(sorted(standing, key=usefulness, reverse=True), CEILING - overhead)
     lines = (Delivery.line(record, _LINE) for record in heapq.nlargest(_MOST_LINES, others, key=usefulness))

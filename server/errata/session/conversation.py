@@ -43,20 +43,22 @@ class Conversation:
 
     def __init__(self, journal: Journal, session: str, agent: str = "") -> None:
         self._journal = journal
-        self._session = session
+        self.session = session
+        self.agent = agent
         # Apart from the session's rows, so that many subagents make no event slower.
-        self._agent = f"{session}@{agent}"
+        self._own_rows = f"{session}@{agent}"
         self._stored: dict[str, Rows] = {}
         self._states: dict[tuple[str, type[State]], tuple[State, Rows]] = {}
+        self._appended: dict[str, Rows] = {}
         self._held: _SessionLock | None = None
 
     def shared(self, kind: type[S]) -> S:
         """State that the session's agents have in common."""
-        return self._state(self._session, kind)
+        return self._state(self.session, kind)
 
     def own(self, kind: type[S]) -> S:
         """State of this agent alone."""
-        return self._state(self._agent, kind)
+        return self._state(self._own_rows, kind)
 
     @property
     def turn(self) -> int:
@@ -68,6 +70,10 @@ class Conversation:
         told.add(key)
         return is_new
 
+    def append(self, owner: str, key: str, value: object) -> None:
+        """Store a row with the state, but apart from it, so that no event has to read it."""
+        self._appended.setdefault(owner, {})[key] = value
+
     def lock(self, deadline: Deadline) -> None:
         """Wait for the session's other events, so that parallel calls do not each deliver a record.
 
@@ -76,7 +82,7 @@ class Conversation:
         if self._held:
             return
         with _finding_a_lock:
-            wanted = _locks.setdefault(self._session, _SessionLock())
+            wanted = _locks.setdefault(self.session, _SessionLock())
         if wanted.lock.acquire(timeout=deadline.left):
             self._held = wanted
         self._stored.clear()
@@ -87,7 +93,7 @@ class Conversation:
         self._held = None
 
     def save(self, *, only_facts: bool = False) -> None:
-        changes: dict[str, Rows] = {}
+        changes = {} if only_facts else dict(self._appended)
         for (owner, kind), (state, before) in self._states.items():
             if only_facts and not kind.is_fact:
                 continue

@@ -47,6 +47,7 @@ def fitting(deliveries: Iterable[Delivery], room: int) -> list[Delivery]:
 class Sending(NamedTuple):
     turn: int
     in_full: bool
+    in_briefing: bool = False
 
 
 @dataclass
@@ -67,23 +68,31 @@ class Delivered:
     def is_briefed(self) -> bool:
         return self._state.is_briefed
 
-    def start_afresh(self) -> None:
+    def start_afresh(self, briefing: Iterable[Delivery]) -> None:
         self._state.is_briefed = True
         self._state.sent.clear()
+        self.remember(briefing, in_briefing=True)
 
     def has_seen(self, record: Record) -> bool:
         """Whether the record, as it is now, was sent at any time."""
         return _version(record) in self._state.sent
 
-    def is_news(self, delivery: Delivery) -> bool:
+    def prompts_since(self, record: Record) -> int:
+        """Since it was last sent; 0 if it never was."""
+        last = self._state.sent.get(_version(record))
+        return self._conversation.turn - last.turn if last else 0
+
+    def is_news(self, delivery: Delivery, *, despite_briefing: bool = False) -> bool:
+        """Agents skip what they read at the start, so a record that fits well comes `despite_briefing`."""
         last = self._state.sent.get(_version(delivery.record))
         if last is None or self._conversation.turn - last.turn > MEMORY_SPAN:
             return True
-        return delivery.in_full and not last.in_full
+        return (despite_briefing and last.in_briefing) or (delivery.in_full and not last.in_full)
 
-    def remember(self, deliveries: Iterable[Delivery]) -> None:
+    def remember(self, deliveries: Iterable[Delivery], *, in_briefing: bool = False) -> None:
         for delivery in deliveries:
-            self._state.sent[_version(delivery.record)] = Sending(self._conversation.turn, delivery.in_full)
+            sending = Sending(self._conversation.turn, delivery.in_full, in_briefing)
+            self._state.sent[_version(delivery.record)] = sending
 
 
 def _version(record: Record) -> str:

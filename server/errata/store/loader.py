@@ -22,7 +22,7 @@ from errata.store.project import Project
 from errata.store.scanner import Scanner
 
 _CACHED_A_STEP = 1000
-_BINDING = re.compile(rb"(?i)(?:checks?|always|supersedes)['\" ]*:")
+_BINDING = re.compile(rb"(?i)(?:checks?|commands?|always|supersedes)['\" ]*:")
 _PEEK = 4096
 
 

@@ -1,0 +1,56 @@
+"""What a conversation's agents were told, and what else came close: the memory behind `errata why`."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Literal
+
+from errata.session.conversation import Conversation
+from errata.store.journal import Journal
+from errata.store.project import Project
+
+Occasion = Literal["briefing", "prompt", "file", "action", "failure", "hold", "review"]
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Holds no prompt and no code: only words that are in the records too."""
+
+    occasion: Occasion
+    subject: str = ""
+    """The file, or the first words of the command."""
+    told: Mapping[str, str] = field(default_factory=dict)
+    """By id: what each record matched."""
+    scores: Mapping[str, float] = field(default_factory=dict)
+    """By id: those that ranked best, whether told or not."""
+    bar: float = 0.0
+    """The score that it took."""
+    turn: int = 0
+    time: float = 0.0
+    agent: str = ""
+
+
+def leave(conversation: Conversation, project: Project, moment: Moment) -> None:
+    """Apart from the conversation's state, which every event reads."""
+    row = asdict(moment) | {"turn": conversation.turn, "time": time.time(), "agent": conversation.agent}
+    conversation.append(_trail(conversation.session), f"{time.time_ns()} {moment.occasion}", row)
+    if moment.occasion in ("briefing", "prompt"):
+        conversation.append(_latest(project), "session", conversation.session)
+
+
+def of_session(journal: Journal, session: str) -> list[Moment]:
+    """Oldest first."""
+    return [Moment(**row) for _, row in sorted(journal.session(_trail(session)).items())]
+
+
+def of_latest(journal: Journal, project: Project) -> list[Moment]:
+    session = journal.session(_latest(project)).get("session")
+    return [] if session is None else of_session(journal, session)
+
+
+def _trail(session: str) -> str:
+    return f"trail of {session}"
+
+
+def _latest(project: Project) -> str:
+    return f"latest in {(project.repository or project.folder).as_uri()}"
