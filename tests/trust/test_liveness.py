@@ -120,7 +120,7 @@ def test_a_download_that_is_given_up_is_told_once(connect, monkeypatch):
         give_up.wait(30)
         raise TimeoutError
 
-    monkeypatch.setattr("errata.search.models._download", hang)
+    monkeypatch.setattr("errata.search.hub.download", hang)
     with Memory(replace(Settings.from_env(), models=("test/small",))) as memory:
         agent = connect(memory)
         assert not agent.prompt("install with pnpm").notice
