@@ -2,87 +2,40 @@
 
 import contextlib
 import datetime as dt
+import functools
 import re
+import signal
 import tempfile
 import textwrap
+import threading
+import webbrowser
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from errata.cli import sample_history
+from errata.cli.candle_shop import (
+    CRACKED_JAR,
+    GIFT_WRAP,
+    LESSON,
+    PNPM_RULE,
+    QUESTIONS,
+    SHIPPING,
+    STANDING_RULE,
+    Agent,
+)
 from errata.cli.dashboard import Open, Out, present, private_file
 from errata.cli.index import fetch_model
 from errata.errors import ErrataError
-from errata.hooks.runner import Hooks
 from errata.memory import Memory
 from errata.report.dashboard import figures, page
 from errata.settings import Settings
 from errata.store.project import git
-from errata.tools import TOOLS
 
 _DOWNLOAD_SECONDS = 90
-_FEEDBACK: tuple[tuple[str, str, dict[str, Any]], ...] = (
-    (
-        "Monday: the owner edits a reply about shipping times.",
-        "record_decision",
-        {
-            "task": "A customer asks how long shipping takes",
-            "decision": "edit",
-            "draft": "Your order will arrive in 2 days.",
-            "corrected_text": "We pour to order, so candles ship in 5 to 7 working days.",
-            "reason": "Never promise a delivery date",
-            "when": ["when will my order arrive", "how long is delivery"],
-        },
-    ),
-    (
-        "Tuesday: the owner rejects an offer of gift wrap.",
-        "record_decision",
-        {
-            "task": "A customer asks for gift wrap",
-            "decision": "reject",
-            "draft": "Of course, gift wrap is free!",
-            "reason": "We have no gift wrap. Offer a handwritten card",
-            "when": ["can you wrap it as a present", "gift options"],
-        },
-    ),
-    (
-        "Wednesday: the owner approves a reply about a broken jar...",
-        "record_decision",
-        {
-            "task": "A jar arrived cracked",
-            "decision": "approve",
-            "reason": "Apologise once and send a new one, with no photo asked",
-            "when": ["damaged order", "broken candle"],
-        },
-    ),
-    (
-        "...and lays down a standing rule.",
-        "add_rule",
-        {"rule": "No exclamation marks in replies to customers"},
-    ),
-)
-_QUESTIONS = (
-    "How long does shipping take? I need my order by Friday.",
-    "Could you gift wrap it? It is a present.",
-    "Is your soy wax vegan?",
-)
-_RULE = {
-    "title": "Use pnpm, never npm",
-    "why": "npm writes a second lock file.",
-    "checks": {
-        "target": "command",
-        "forbid": r"^npm (install|i|add)\b",
-        "catches": "npm i x",
-        "allows": "pnpm add x",
-    },
-}
-_LESSON = {
-    "category": "misunderstanding",
-    "lesson": "Keep prices in whole cents, never in floats",
-    "pattern": "float prices",
-}
 
 
 def run(
@@ -92,14 +45,42 @@ def run(
     dashboard: Annotated[
         bool, typer.Option("--dashboard", help="Show the dashboard instead, on four made-up months.")
     ] = False,
+    web: Annotated[bool, typer.Option("--web", help="Try it yourself, on a page in the browser.")] = False,
+    port: Annotated[
+        int | None, typer.Option(metavar="N", min=0, max=65535, help="For --web. By default, any free one.")
+    ] = None,
     out: Out = None,
     show: Open = True,
 ) -> None:
     """See Errata work on a made-up candle shop, in a temporary folder."""
     if out and not dashboard:
         raise ErrataError("--out names the dashboard's file. Add --dashboard.")
+    if port is not None and not web:
+        raise ErrataError("--port is for the page in the browser. Add --web.")
+    if web and dashboard:
+        raise ErrataError("Give --web or --dashboard, not both. The page links to the dashboard.")
     with contextlib.ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))).resolve()
+        if web:
+            stack.enter_context(_until_stopped())
+        memory = stack.enter_context(_new_shop(keep))
+        model = fetch_model(memory, _DOWNLOAD_SECONDS)
+        if dashboard:
+            # The browser reads it after the temporary folder is gone.
+            present(_sample_dashboard(memory), out or private_file(Settings.from_env(), "demo"), show=show)
+        else:
+            print(f"Recall uses {model}." if model else "No model is at hand, so recall uses keywords alone.")
+            if web:
+                _serve(memory, port or 0, model, show=show)
+            else:
+                _play(Agent(memory))
+    if keep:
+        print(f"\nThe records are in {keep.expanduser().resolve() / '.errata'}")
+
+
+@contextlib.contextmanager
+def _new_shop(keep: Path | None = None) -> Iterator[Memory]:
+    with tempfile.TemporaryDirectory(prefix="errata-demo-", ignore_cleanup_errors=True) as name:
+        scratch = Path(name).resolve()
         shop = keep.expanduser().resolve() if keep else scratch / "candle-shop"
         if shop.exists() and any(shop.iterdir()):
             raise ErrataError(f"{shop} is not empty. Give --keep a new folder.")
@@ -108,63 +89,81 @@ def run(
         # Of the user's settings only the model counts: nothing of theirs is read, written or sent.
         user = Settings.from_env()
         own = Settings(start=shop, home=scratch / "home", cache=scratch / "cache", state=scratch / "state")
-        memory = stack.enter_context(Memory(replace(own, models=user.models, command=user.command)))
-        model = fetch_model(memory, _DOWNLOAD_SECONDS)
-        if dashboard:
-            today = dt.date.today()
-            sample_history.live_through(memory, today)
-            html = page.render(figures.gather(memory, today), sample=True)
-            # The browser reads it after the temporary folder is gone.
-            present(html, out or private_file(user, "demo"), show=show)
-        else:
-            print(f"Recall uses {model}." if model else "No model is at hand, so recall uses keywords alone.")
-            _Demo(memory).play()
-        if keep:
-            print(f"\nThe records are in {shop / '.errata'}")
+        with Memory(replace(own, models=user.models, command=user.command)) as memory:
+            yield memory
 
 
-class _Demo:
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
-        self._hooks = Hooks(memory)
+def _sample_dashboard(memory: Memory) -> str:
+    today = dt.date.today()
+    sample_history.live_through(memory, today)
+    return page.render(figures.gather(memory, today), sample=True)
 
-    def play(self) -> None:
-        _heading("1. A candle shop gives three days of feedback")
-        for story, tool, arguments in _FEEDBACK:
-            _show(story, self._call(tool, **arguments).partition("\n")[0])
 
-        _heading("2. A new conversation, in which the agent calls no tool")
-        _show("It starts with the briefing:", self._hook("SessionStart", source="clear"))
-        for question in _QUESTIONS:
-            said = self._hook("UserPromptSubmit", prompt=question)
-            _show(f'With "{question}" it reads:', said or "(nothing: no earlier correction applies)")
+def _serve(memory: Memory, port: int, model: str | None, *, show: bool) -> None:
+    from errata.cli.web_demo import site
+    from errata.cli.web_demo.visit import Visit
 
-        _heading("3. A rule with a check cannot be forgotten")
-        _show("The shop's developer says to use pnpm:", self._call("add_rule", **_RULE))
-        attempt = {"tool_name": "Bash", "tool_input": {"command": "cd storefront && npm i dayjs"}}
-        _show(
-            "The agent tries `cd storefront && npm i dayjs`, and reads:", self._hook("PreToolUse", **attempt)
-        )
+    @functools.cache
+    def sample_dashboard() -> str:
+        with _new_shop() as other:
+            return _sample_dashboard(other)
 
-        _heading("4. A coding lesson is logged, resolved, and comes back")
-        first = self._call("log", **_LESSON, what_happened="The basket showed 19.990000001")
-        _show("The agent logs a mistake in the shop's code:", first.partition("\n")[0])
-        fix = {"resolution": "Added a line on prices to CLAUDE.md", "prescription_type": "claude_md"}
-        _show("It is fixed:", self._call("resolve", ids=re.findall(r"^\[(.+?)\]", first), **fix))
-        _show("It happens again:", self._call("log", **_LESSON, what_happened="A refund was a cent short"))
-        _show("The report leads with it:", self._call("report", save=True).rpartition("\nProposals")[0])
+    with site.listen(port) as listener:
+        port = listener.getsockname()[1]
+        pages = site.build(Visit(memory), port, model, sample_dashboard)
+        address = f"http://{site.LOOPBACK}:{port}/"
+        print(f"The demo is at {address}\nPress Ctrl+C to stop it.", flush=True)
+        if show:
+            # Some browsers return only when they are closed.
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        site.serve(pages, listener)
 
-    def _call(self, tool: str, **arguments: Any) -> str:
-        return TOOLS[tool].call(self._memory, arguments)
 
-    def _hook(self, name: str, **fields: Any) -> str:
-        answer = self._hooks.answer({"hook_event_name": name, "session_id": "demo", **fields})
-        specific = answer.get("hookSpecificOutput", {})
-        return str(
-            specific.get("permissionDecisionReason")
-            or specific.get("additionalContext")
-            or answer.get("systemMessage", "")
-        )
+@contextlib.contextmanager
+def _until_stopped() -> Iterator[None]:
+    """Being killed, or losing the terminal, is like Ctrl+C: the temporary folder is removed."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        yield
+
+
+def _play(agent: Agent) -> None:
+    _heading("1. A candle shop gives three days of feedback")
+    saved = agent.record(SHIPPING, "edit", reason=SHIPPING.reason, correction=SHIPPING.correction)
+    _show("Monday: the owner edits a reply about shipping times.", _first_line(saved))
+    saved = agent.record(GIFT_WRAP, "reject", reason=GIFT_WRAP.reason)
+    _show("Tuesday: the owner rejects an offer of gift wrap.", _first_line(saved))
+    saved = agent.record(CRACKED_JAR, "approve", reason=CRACKED_JAR.reason)
+    _show("Wednesday: the owner approves a reply about a broken jar...", _first_line(saved))
+    _show("...and lays down a standing rule.", _first_line(agent.call("add_rule", **STANDING_RULE)))
+
+    _heading("2. A new conversation, in which the agent calls no tool")
+    _show("It starts with the briefing:", agent.hook("SessionStart", source="clear").text)
+    for question in QUESTIONS:
+        said = agent.hook("UserPromptSubmit", prompt=question).text
+        _show(f'With "{question}" it reads:', said or "(nothing: no earlier correction applies)")
+
+    _heading("3. A rule with a check cannot be forgotten")
+    _show("The shop's developer says to use pnpm:", agent.call("add_rule", **PNPM_RULE))
+    attempt = {"command": "cd storefront && npm i dayjs"}
+    _show(
+        "The agent tries `cd storefront && npm i dayjs`, and reads:",
+        agent.hook("PreToolUse", tool_name="Bash", tool_input=attempt).text,
+    )
+
+    _heading("4. A coding lesson is logged, resolved, and comes back")
+    first = agent.call("log", **LESSON, what_happened="The basket showed 19.990000001")
+    _show("The agent logs a mistake in the shop's code:", _first_line(first))
+    fix = {"resolution": "Added a line on prices to CLAUDE.md", "prescription_type": "claude_md"}
+    _show("It is fixed:", agent.call("resolve", ids=re.findall(r"^\[(.+?)\]", first), **fix))
+    _show("It happens again:", agent.call("log", **LESSON, what_happened="A refund was a cent short"))
+    _show("The report leads with it:", agent.call("report", save=True).rpartition("\nProposals")[0])
+
+
+def _first_line(answer: str) -> str:
+    return answer.partition("\n")[0]
 
 
 def _heading(text: str) -> None:

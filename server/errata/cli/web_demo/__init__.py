@@ -1,0 +1,1 @@
+"""`errata demo --web`: the candle shop as a page on loopback."""
