@@ -20,9 +20,13 @@ _CI_COMMAND = re.compile(
 )
 
 
+def visible(text: str) -> str:
+    """With a mark in place of each character that would hide, move or command other text."""
+    return _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
 def harmless(text: str) -> str:
-    text = _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
-    return _CI_COMMAND.sub(" ", _FRAMING.sub("‹", text))
+    return _CI_COMMAND.sub(" ", _FRAMING.sub("‹", visible(text)))
 
 
 def harmless_json(text: str) -> str:

@@ -20,13 +20,16 @@ _LONGEST_SLUG = 48
 
 def file_name(record: Record) -> str:
     """Words for people and the id's random part for git. A new title never renames the file."""
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", record.title[:200]).lower())
-    slug = "-".join(words)
-    if len(slug) > _LONGEST_SLUG:
-        whole_words = slug[: _LONGEST_SLUG + 1].rpartition("-")[0]
-        slug = whole_words or slug[:_LONGEST_SLUG]
     unique = re.sub(r"\W", "", record.id.rpartition("-")[2])[:12]
-    return f"{slug or record.kind}-{unique}.md"
+    return f"{slug_of(record.title) or record.kind}-{unique}.md"
+
+
+def slug_of(title: str) -> str:
+    slug = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title[:200]).lower()))
+    if len(slug) <= _LONGEST_SLUG:
+        return slug
+    whole_words = slug[: _LONGEST_SLUG + 1].rpartition("-")[0]
+    return whole_words or slug[:_LONGEST_SLUG]
 
 
 def render_file(layout: Layout, values: Mapping[str, Any]) -> bytes:

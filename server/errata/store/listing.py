@@ -84,6 +84,17 @@ def scan(folder: Path, listing: Listing, *, cloned: bool) -> None:
     _scan_top(str(folder), folder if cloned else None, listing)
 
 
+def scan_subfolder(folder: Path, name: str, *, cloned: bool) -> Listing:
+    """The markdown files of a subfolder that holds no records, with the same skips and the same fence."""
+    listing = Listing()
+    if cloned and os.path.realpath(folder) != str(folder):
+        return listing
+    for entry in _entries(str(folder), Listing()):
+        if entry.name.lower() == name and os.path.isdir(entry):
+            _walk(entry, folder if cloned else None, listing, set())
+    return listing
+
+
 def _scan_top(folder: str, fence: Path | None, listing: Listing, *, is_mount: bool = False) -> None:
     entries = _entries(folder, listing)
     is_repository = _is_repository(entries)
