@@ -11,6 +11,8 @@ from errata.settings import DEFAULT_MODELS
 
 PARTS = [
     "replay",
+    "conversations",
+    "actions",
     "recall",
     "feedback",
     "learning",

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,7 @@ class Heard:
     told: set[str]
     stopped_by: set[str]
     """A call was denied, held or put to the user, or the agent was sent back."""
+    seconds: float
 
 
 class Player:
@@ -60,12 +62,14 @@ class Player:
             _write(file, _edited(_text(file), given))
         fields = {key: value for key, value in event.items() if key != "hook_event_name"}
         for _ in range(_MOST_STOPS):
+            began = time.perf_counter()
             answer = self._client.hook(name, f"played-{self._sessions}", **fields)
+            seconds = time.perf_counter() - began
             reason = answer.get("reason", "")
             if answer.get("permissionDecision") in ("deny", "ask"):
                 reason = answer["permissionDecisionReason"]
             told = _LABEL.findall(answer.get("additionalContext", ""))
-            yield Heard(event, turn, set(told), set(_LABEL.findall(reason)))
+            yield Heard(event, turn, set(told), set(_LABEL.findall(reason)), seconds)
             if not answer.get("reason"):
                 return
             fields["stop_hook_active"] = True

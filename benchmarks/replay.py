@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from benchmarks import sets, stores
 from benchmarks.harness import Client, Options, print_table, sandbox
@@ -33,10 +34,10 @@ def run(options: Options) -> None:
     if not options.real:
         print("\nReal repeats are not replayed: that needs REAL=FOLDER.")
         return
-    folder = options.real if (options.real / "episodes.jsonl").exists() else options.real / "repeats"
-    results = list(
-        replay(options.model, sets.rows_at(folder / "records.jsonl"), sets.rows_at(folder / "episodes.jsonl"))
+    records, episodes = (
+        sets.rows_at(folder(options.real) / f"{name}.jsonl") for name in ("records", "episodes")
     )
+    results = list(replay(options.model, records, episodes))
     print_table(
         "Each real repeat",
         ("Correction", "Outcome", "Other stops", "Other reviews"),
@@ -56,6 +57,11 @@ def run(options: Options) -> None:
         ("Records sent in a turn", sum(each.records_sent for each in results) / turns),
     ]
     print_table(f"{len(results)} real repeats", ("What", "Count"), summary)
+
+
+def folder(real: Path) -> Path:
+    """REAL may name the folder of the episodes, or the one above it."""
+    return real if (real / "episodes.jsonl").exists() else real / "repeats"
 
 
 def replay(model: str, records: Sequence[Row], episodes: Sequence[Row]) -> Iterator[Replayed]:

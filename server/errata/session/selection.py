@@ -22,7 +22,7 @@ _MOST_AFTER_AN_ACTION = 2
 _LENGTH_IN_FULL = 600
 # The prompts for which the briefing is enough, however well a standing rule fits one.
 _STANDING_RULES_LAST = 10
-_PROMPT_BAR = 3.0
+_PROMPT_BAR = 3.3
 # The more a prompt says, the more records it resembles by chance: each doubling of its length costs this.
 _SHORT_PROMPT, _LONG_PROMPT, _PER_DOUBLING = 60, 2000, 0.4
 # Where records compete for room, an imported line needs a far better score to go before a correction.
