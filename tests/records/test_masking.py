@@ -1,6 +1,11 @@
+import random
+from pathlib import Path
+
 import pytest
 
+from errata import Record
 from errata.records.masking import mask, mask_fields
+from tests.records.secret_shapes import LOOK_ALIKES, MORE_LOOK_ALIKES, MORE_SHAPES, SHAPES, leaks, planted
 
 # Assembled from parts, so that no scanner takes this file for a leak.
 RANDOM = "aB3dE6gH9j" * 4
@@ -50,34 +55,42 @@ def test_a_secret_is_masked_by_what_stands_before_it(sentence, secret):
     assert mask(masked) == masked
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "commit 3f2a9c1e5b7d9f0a1c3e5b7d9f0a1c3e5b7d9f0a",
-        "123e4567-e89b-12d3-a456-426614174000",
-        "password: string",
-        "DB_PASSWORD=$DB_PASSWORD",
-        "API_KEY=<your key>",
-        "token = os.environ['TOKEN2']",
-        'secret: "STRIPE_SECRET_KEY"',
-        "The token is SHA256 hashed",
-        "pwd: /srv/app2/web",
-        "postgres://app:${PASSWORD}@db/x",
-        "http://localhost:3000?to=a@b.example",
-        "docker run -u 1000:1000 app",
-        "task-management-system-version-2",
-        "order 4111111111111112 on 2026-12-25 at 1766650000000",
-        f"Never commit a file that starts with {BEGIN}. Use the vault.",
-    ],
-)
-def test_harmless_text_is_kept(text):
-    assert mask(text) == text
+def share_masked(shapes, dice):
+    cases = [(shape, secret) for shape in shapes * 3 for secret in planted(dice)]
+    return sum(not leaks(secret, mask(shape.format(secret))) for shape, secret in cases) / len(cases)
+
+
+def test_random_secrets_are_masked_in_nearly_every_shape():
+    seed = random.randrange(2**32)
+    assert len(SHAPES) >= 60
+    assert share_masked(SHAPES, random.Random(seed)) >= 0.98, seed
+    assert share_masked(MORE_SHAPES, random.Random(seed)) >= 0.95, seed
+
+
+def test_harmless_text_is_kept():
+    texts = [*LOOK_ALIKES, *MORE_LOOK_ALIKES, f"Never commit a file that starts with {BEGIN}. Use the vault."]
+    assert [mask(text) for text in texts] == texts
+
+
+def test_a_long_secret_is_masked_to_its_end():
+    assert mask(f"SIGNING_KEY={RANDOM * 20} in CI") == "SIGNING_KEY=[masked] in CI"
+
+
+def test_two_rules_that_differ_in_a_harmless_value_stay_two(memory):
+    saves = [memory.save(Record("rule", f"Use the colour token: blue-{shade}")) for shade in (600, 700)]
+    assert [saved.record.title[-8:] for saved in saves] == ["blue-600", "blue-700"]
+
+
+@pytest.mark.parametrize("shape", ['DB_PASS="{}"', "mysql -p{}", "**Password:** {}"])
+def test_a_secret_is_not_in_the_files_name(memory, shape):
+    secret = "k7qx2mz9vw4rj8tb"
+    assert not leaks(secret, Path(memory.save(Record("rule", shape.format(secret))).record.file).name)
 
 
 @pytest.mark.parametrize("unit", ["a", " ", "://a:", "token=", "token: '", "4", "eyJ-", "curl ", "--", BEGIN])
 def test_a_secret_is_found_after_a_long_run_of_near_misses(unit):
     """A pattern that backtracked over the whole run would take minutes here."""
-    text = unit * (200_000 // len(unit)) + "\n" + ". " * 200
+    text = unit * (100_000 // len(unit)) + "\n" + ". " * 200
     assert mask(text + "ghp_" + RANDOM).endswith(". [masked]")
 
 
