@@ -10,8 +10,8 @@ from benchmarks import postgres, stores
 from benchmarks.harness import Options, print_table, sandbox, timed
 from benchmarks.speed import PROMPTS, warm
 from errata.library import entries
+from errata.library.backend import Model, Publisher, StoredRecord
 from errata.library.postgres import Postgres
-from errata.library.store import Entry, Model, Source
 from errata.search.embeddings import Embeddings
 from errata.search.encoders import Encoder
 from errata.search.models import Models
@@ -45,7 +45,9 @@ def _measure(encoder: Encoder, size: int) -> None:
         for number in range(_SOURCES):
             pairs = zip(records[number::_SOURCES], vectors[number::_SOURCES], strict=True)
             store.put(
-                Source(f"team/{number}"), model, [Entry(r.id, "", entries.body_of(r), v) for r, v in pairs]
+                Publisher(f"team/{number}"),
+                model,
+                [StoredRecord(r.id, "", entries.body_of(r), v) for r, v in pairs],
             )
         store.prepare(model, vectors.shape[1])
         server.execute("ANALYZE")
@@ -53,7 +55,7 @@ def _measure(encoder: Encoder, size: int) -> None:
         for query in (rows[0] for rows in map(embeddings.query, PROMPTS) if len(rows)):
             exact = {records[index].id for index in np.argpartition(vectors @ query, -10)[-10:]}
             shares.append(
-                len(exact & {hit.id for hit in store.nearest(model, query, 10, [Source("project")])}) / 10
+                len(exact & {hit.id for hit in store.nearest(model, query, 10, [Publisher("project")])}) / 10
             )
         store.close()
 

@@ -1,3 +1,5 @@
+import contextlib
+import os
 import socket
 
 import pytest
@@ -6,11 +8,12 @@ from benchmarks.postgres import PASSWORD
 from errata import Record, breaker
 from errata.exchange.publishing import publish
 from errata.library import entries
-from errata.library.store import Hit
+from errata.library.backend import Hit, Model, Publisher
 from tests.conftest import join_threads, write
 from tests.library.test_sharing import LESSON, TASK, recalled
 
 pytestmark = pytest.mark.usefixtures("minilm")
+IN_A_SCHEMA = "CREATE SCHEMA extensions; CREATE EXTENSION vector SCHEMA extensions"
 
 
 def test_with_the_database_stopped_no_prompt_fails_and_it_is_used_again_later(
@@ -53,21 +56,103 @@ def test_a_silent_server_is_waited_for_once(project, monkeypatch, open_memory, c
     join_threads("errata-remote")
 
 
-def test_a_read_only_role_can_recall_and_is_told_that_it_cannot_publish(
-    on_postgres, database, memory, elsewhere
-):
+def test_a_read_only_role_can_recall_and_is_told_that_it_cannot_publish(reader, memory, elsewhere):
     shared = memory.save(Record("lesson", LESSON)).record
     publish(memory)
-    role = f"reader_{on_postgres}"
-    database.execute(
-        f"CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}'; GRANT SELECT ON errata_records TO {role}",
-        on_postgres,
-    )
-    reader = elsewhere(library=database.url(on_postgres, role))
-    assert recalled(reader) == [f"shop:{shared.id}"]
-    reader.save(Record("rule", "A rule"))
+    blog = elsewhere(library=reader())
+    assert recalled(blog) == [f"shop:{shared.id}"]
+    blog.save(Record("rule", "A rule"))
     with pytest.raises(Exception, match="permission denied"):
-        publish(reader)
+        publish(blog)
+
+
+@pytest.fixture
+def reader(on_postgres, database):
+    """The URL of a new role that has the documented right."""
+
+    def grant():
+        role = f"reader_{on_postgres}"
+        statements = (
+            f"CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}'; GRANT SELECT ON errata_records TO {role}"
+        )
+        database.execute(statements, on_postgres)
+        return database.url(on_postgres, role)
+
+    return grant
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (IN_A_SCHEMA, "SELECT"),
+        (f"{IN_A_SCHEMA}; GRANT USAGE ON SCHEMA extensions TO PUBLIC", "SELECT"),
+        ("SELECT", "ALTER TABLE errata_records ENABLE ROW LEVEL SECURITY"),
+        ("CREATE ROLE anon", "SELECT"),
+    ],
+)
+def test_a_database_that_is_set_up_like_supabases_works(
+    on_postgres, database, memory, elsewhere, reader, before, after
+):
+    database.execute(before, on_postgres)
+    shared = memory.save(Record("lesson", LESSON)).record
+    publish(memory)
+    database.execute(after, on_postgres)
+    assert recalled(elsewhere(library=reader())) == [f"shop:{shared.id}"]
+
+
+def test_doctor_counts_the_library_and_names_a_missing_policy(
+    on_postgres, database, memory, errata, reader, monkeypatch
+):
+    memory.save(Record("lesson", LESSON))
+    publish(memory)
+    monkeypatch.setenv("ERRATA_LIBRARY", reader())
+    assert "Library  1 record" in errata("doctor").out
+    hiding = "ALTER TABLE errata_records ENABLE ROW LEVEL SECURITY; DROP POLICY errata ON errata_records"
+    database.execute(hiding, on_postgres)
+    ran = errata("doctor")
+    assert (ran.code, "CREATE POLICY errata ON errata_records" in ran.out) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("url", "used"),
+    [
+        ("https://qdrant.example", "https://qdrant.example:443"),
+        ("https://qdrant.example:6333", "https://qdrant.example:6333"),
+        ("http://qdrant.example", "http://qdrant.example:6333"),
+    ],
+)
+def test_a_qdrant_url_with_https_keeps_its_port(url, used):
+    from errata.library.qdrant import Qdrant
+
+    with contextlib.closing(Qdrant(url, "", "errata")) as backend:
+        assert backend._server._client.rest_uri == used
+
+
+def test_a_first_qdrant_publish_that_was_cut_short_gets_its_indexes_from_the_next():
+    from qdrant_client import QdrantClient
+
+    from errata.library.qdrant import Qdrant
+
+    class StrictServer(QdrantClient):
+        indexed, is_cut_off = (), True
+
+        def create_payload_index(self, collection, field, kind):
+            if self.is_cut_off:
+                raise ConnectionError
+            self.indexed += (field,)
+
+        def scroll(self, *arguments, **options):
+            assert self.indexed
+            return super().scroll(*arguments, **options)
+
+    backend, model = Qdrant(os.path.abspath("unused"), "", "errata"), Model("one", "0123abcd")
+    backend._server = server = StrictServer(":memory:")
+    with pytest.raises(ConnectionError):
+        backend.prepare(model, 3)
+    server.is_cut_off = False
+    assert backend.digests(Publisher("shop")) == {}
+    backend.prepare(model, 3)
+    assert server.indexed == ("id", "machine", "source")
 
 
 @pytest.mark.parametrize(

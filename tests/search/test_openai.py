@@ -6,7 +6,7 @@ import threading
 import numpy as np
 import pytest
 
-from errata import Record, breaker
+from errata import ErrataError, Record, breaker
 from errata.budget import Deadline
 from errata.search.models import Models
 from errata.search.openai_encoder import OpenAIEncoder
@@ -20,6 +20,7 @@ class Api:
     def __init__(self):
         self.encode = Models([MINILM], download=False, warn=print).encoder().encode
         self.inputs, self.faults, self.open = [], [], threading.Event()
+        self.most_texts, self.omits_zero = 2048, False
         self.open.set()
 
     def __call__(self, path, headers, body):
@@ -34,11 +35,15 @@ class Api:
             return self.error(404, "The model does not exist.")
         if len(texts) > 2048 or not 0 < min(sizes) <= max(sizes) <= 8192 or sum(sizes) > 300_000:
             return self.error(400, "Invalid input.")
+        if len(texts) > self.most_texts:
+            return self.error(413, "The batch is too large.")
         self.inputs.append(texts)
         data = [
             {"object": "embedding", "index": index, "embedding": base64.b64encode(row.tobytes()).decode()}
             for index, row in enumerate(self.encode(texts))
         ]
+        if self.omits_zero:
+            del data[0]["index"]
         return 200, {
             "object": "list",
             "data": data[::-1],
@@ -81,6 +86,20 @@ def test_batches_stay_within_the_limits_and_keep_their_order(api):
     rows = OpenAIEncoder(f"openai:{MODEL}").encode(["", *["ab"] * 2100, *["한" * 4000] * 40])
     assert len(api.inputs) == 3
     assert (rows[:, 0] / rows[:, 1]).round().tolist() == [1, *[2] * 2100, *[2666] * 40]
+
+
+def test_a_server_with_small_batches_and_no_index_zero_works(api):
+    api.most_texts, api.omits_zero = 32, True
+    api.encode = lambda texts: np.array([[len(text), 1] for text in texts], np.float32)
+    rows = OpenAIEncoder(f"openai:{MODEL}").encode(["a" * length for length in range(1, 257)])
+    assert (rows[:, 0] / rows[:, 1]).round().tolist() == list(range(1, 257))
+    assert [len(texts) for texts in api.inputs] == [32] * 8
+
+
+def test_a_server_that_takes_no_text_is_not_blamed_on_the_key(api):
+    api.most_texts = 0
+    with pytest.raises(ErrataError, match="413; the server refuses even one text"):
+        OpenAIEncoder(f"openai:{MODEL}").encode(["a", "b", "c"])
 
 
 def test_rate_limits_and_server_errors_are_retried(api, memory):

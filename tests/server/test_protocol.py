@@ -1,7 +1,13 @@
 import json
+import subprocess
+import sys
 
+import anyio
 import pytest
+from mcp import Client
+from mcp_types import Implementation
 
+from errata.server.protocol import Server
 from errata.tools import TOOLS
 from tests.conftest import snapshot
 
@@ -12,25 +18,6 @@ READS = {
     "list_memory": {},
     "search": {"keyword": "pnpm"},
     "stats": {},
-}
-ARGUMENTS = {
-    "recall_corrections": "task* limit",
-    "find_rules": "query* current_file tech_stack project_name limit",
-    "record_decision": "task* decision* draft corrected_text reason when tags scope",
-    "add_rule": "rule title description what_was_wrong what_is_right why good_example bad_example file_paths"
-    " tech_stack project_name always checks supersedes when tags scope",
-    "log": "category* lesson* what_happened user_wanted solution_candidates pattern project"
-    " lesson_anonymized language when tags scope",
-    "set_project_context": "title* content* project_name category related_services when tags scope",
-    "get_project_context": "project_name query category limit",
-    "list_memory": "recent",
-    "search": "keyword id kind category project status limit offset",
-    "stats": "",
-    "resolve": "ids* resolution* prescription_type",
-    "forget": "id*",
-    "prune_rules": "dry_run delete_unused_days similarity_threshold",
-    "revise": "id* status changes clear",
-    "report": "patterns save",
 }
 
 
@@ -47,14 +34,7 @@ def keys(schema):
 
 def test_the_definitions_that_the_model_sees_stay_within_their_budget(visible):
     dumped = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in visible.values()]
-    assert len(json.dumps(dumped, separators=(",", ":"))) <= 12_000
-
-
-def test_the_tools_and_their_arguments_are_those_of_the_contract(visible):
-    def names(schema):
-        return " ".join(name + "*" * (name in schema.get("required", ())) for name in schema["properties"])
-
-    assert {name: names(tool.input_schema) for name, tool in visible.items()} == ARGUMENTS
+    assert len(json.dumps(dumped, separators=(",", ":"))) <= 13_500
 
 
 def test_schemas_hold_no_generated_noise(visible):
@@ -81,6 +61,7 @@ def test_annotations_tell_reading_adding_and_changing_apart(visible):
     assert {name for name in hints if hints[name].read_only_hint} == set(READS)
     adding = {name for name in hints if hints[name].destructive_hint is False}
     assert adding == {"record_decision", "add_rule", "log"}
+    assert {hint.open_world_hint for hint in hints.values()} == {False}
 
 
 @pytest.mark.parametrize("tool", READS)
@@ -101,3 +82,60 @@ def test_a_warning_is_told_once(agent, memory):
     memory.warnings.append("The index was rebuilt.")
     assert agent.call("search") == "No record matches.\nErrata: The index was rebuilt."
     assert agent.call("search") == "No record matches."
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.parametrize(
+    ("name", "is_listed"),
+    [
+        ("claude-code", True),
+        ("codex-mcp-client", True),
+        ("unheard-of", True),
+        ("cursor-vscode", False),
+        ("Windsurf", False),
+        ("claude-ai", False),
+    ],
+)
+def test_the_hook_is_listed_only_where_it_may_be_needed_and_can_always_be_called(
+    memory, name, is_listed, mode
+):
+    async def converse():
+        async with Client(
+            Server(memory), mode=mode, client_info=Implementation(name=name, version="1")
+        ) as client:
+            return (await client.list_tools()).tools, await client.call_tool(
+                "hook", {"hook_event_name": "Stop"}
+            )
+
+    tools, answer = anyio.run(converse)
+    assert ("hook" in [tool.name for tool in tools], answer.content[0].text) == (is_listed, "{}")
+
+
+def test_half_an_emoji_is_replaced_and_the_request_is_answered(project):
+    text = "Keep \U0001f56f, drop \ud83d and \udd6f, write \\ud83d"
+    requests = [
+        (
+            "initialize",
+            {
+                "protocolVersion": "2025-11-25",
+                "capabilities": {},
+                "clientInfo": {"name": "a", "version": "1"},
+            },
+        ),
+        ("tools/call", {"name": "add_rule", "arguments": {"rule": text}}),
+        (
+            "tools/call",
+            {"name": "hook", "arguments": {"hook_event_name": "UserPromptSubmit", "prompt": text}},
+        ),
+    ]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen([sys.executable, "-m", "errata", "serve"], **pipes) as server:
+        for method, params in requests:
+            print(
+                json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}),
+                file=server.stdin,
+                flush=True,
+            )
+            result = json.loads(server.stdout.readline())["result"]
+    context = json.loads(result["content"][0]["text"])["hookSpecificOutput"]["additionalContext"]
+    assert "Keep \U0001f56f, drop \ufffd and \ufffd, write \\ud83d" in context

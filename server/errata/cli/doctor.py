@@ -11,7 +11,7 @@ from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.records.display import one_line
 from errata.report.staleness import stale
-from errata.wording.phrases import problem_line
+from errata.wording.phrases import counted, problem_line
 
 # Gives one sentence for each thing that it finds, with the remedy.
 Examination = Callable[[Memory], Iterable[str]]
@@ -30,6 +30,8 @@ def _service_faults(memory: Memory) -> Iterator[str]:
     try:
         if encoder and encoder.is_remote:
             encoder.encode(["ready"])
+        if memory.library:
+            memory.library.count()
         if memory.library and not encoder:
             yield "The library needs a model, and there is none."
         elif memory.library and encoder and (mismatch := memory.library.mismatch(encoder)):
@@ -112,8 +114,15 @@ def _overview(memory: Memory) -> dict[str, str]:
         "Journal": str(settings.state),
         "Model": _model(memory),
         "Hooks": "off, by ERRATA_OFF" if settings.off else "on",
-        "Library": "set, by ERRATA_LIBRARY" if settings.library else "none",
+        "Library": _library(memory),
     }
+
+
+def _library(memory: Memory) -> str:
+    try:
+        return f"{counted(memory.library.count(), 'record')}, by ERRATA_LIBRARY" if memory.library else "none"
+    except ErrataError:
+        return "set, by ERRATA_LIBRARY, but it cannot be read"
 
 
 def _model(memory: Memory) -> str:

@@ -3,8 +3,9 @@
 import contextlib
 import datetime as dt
 import json
+from itertools import chain
 
-from errata.library.store import Hit
+from errata.library.backend import Hit
 from errata.records.masking import mask_fields
 from errata.records.record import KINDS, SECTIONS, Record
 
@@ -17,7 +18,7 @@ _TEXTS = (
     "project",
     "text",
     "notes",
-    *(n for s in SECTIONS.values() for n in s),
+    *chain.from_iterable(SECTIONS.values()),
 )
 _LISTS = ("tags", "tech_stack", "related_services", "when")
 
@@ -25,13 +26,16 @@ _LISTS = ("tags", "tech_stack", "related_services", "when")
 def advice(record: Record, *, keep_project: bool) -> Record:
     """Masked again, since a person may have typed a secret into the file."""
     values = mask_fields({name: getattr(record, name) for name in (*_TEXTS, *_LISTS)})
-    values["project"] *= keep_project
+    if not keep_project:
+        values["project"] = ""
     return Record(record.kind, id=record.id, date=record.date, **values)
 
 
 def body_of(record: Record) -> str:
     values = {name: value for name in ("kind", *_TEXTS, *_LISTS) if (value := getattr(record, name))}
-    return json.dumps(values | ({"date": str(record.date)} if record.date else {}))
+    if record.date:
+        values["date"] = str(record.date)
+    return json.dumps(values)
 
 
 def record_of(hit: Hit) -> Record | None:

@@ -12,7 +12,7 @@ from filelock import FileLock
 from errata.breaker import Breaker
 from errata.errors import ErrataError
 from errata.library import entries
-from errata.library.store import Entry, Hit, Model, Source, Store, discreet, open_store
+from errata.library.backend import Backend, Hit, Model, Publisher, StoredRecord, discreet, open_backend
 from errata.records.display import one_line
 from errata.records.record import Record
 from errata.search.match import Match
@@ -49,22 +49,22 @@ class Library:
         self._is_vetted = False
 
     @cached_property
-    def _store(self) -> Store:
-        return open_store(self._settings)
+    def _backend(self) -> Backend:
+        return open_backend(self._settings)
 
     @cached_property
-    def project_source(self) -> Source:
-        return Source(self._project.name)
+    def project_source(self) -> Publisher:
+        return Publisher(self._project.name)
 
     @cached_property
-    def central_source(self) -> Source:
+    def central_source(self) -> Publisher:
         file = self._settings.state / "machine"
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         # Two servers that start at once must agree on it.
         with FileLock(file.with_suffix(".lock"), timeout=10):
             if not (file.exists() and file.read_bytes().strip()):
                 write_atomically(file, secrets.token_hex(8).encode())
-        return Source(self._settings.publish_as, file.read_text(encoding="utf-8").strip())
+        return Publisher(self._settings.publish_as, file.read_text(encoding="utf-8").strip())
 
     def connect(self, embeddings: "Embeddings | None") -> None:
         """Ahead of the first recall, which has no time for it."""
@@ -77,13 +77,14 @@ class Library:
         self, embeddings: "Embeddings | None", query: str, catalog: Catalog, seconds: float
     ) -> list[Match]:
         """Best first, and without copies of local records or of one another."""
+        if embeddings is None:
+            return []
         found: dict[object, Match] = {}
         for hit in self.nearest(embeddings, query, seconds):
             record = entries.record_of(hit)
-            if embeddings and record and catalog.applies(record) and record.title_key() not in catalog.titles:
-                found.setdefault(
-                    record.title_key(), Match(record, embeddings.closeness(hit.product) - _HANDICAP, 0)
-                )
+            if record and catalog.applies(record) and record.title_key() not in catalog.titles:
+                match = Match(record, embeddings.closeness(hit.product) - _HANDICAP, 0)
+                found.setdefault(record.title_key(), match)
         return list(found.values())[:_MOST_RECALLED]
 
     def nearest(self, embeddings: "Embeddings | None", query: str, seconds: float) -> list[Hit]:
@@ -100,10 +101,14 @@ class Library:
             raise ErrataError(f"Several sources have that id. Give one of: {one_line(', '.join(found), 300)}")
         return next(map(entries.record_of, found.values()), None)
 
-    def mismatch(self, encoder: "Encoder", without: Source | None = None) -> str:
+    def count(self) -> int:
+        with discreet(self._settings):
+            return self._backend.count()
+
+    def mismatch(self, encoder: "Encoder", without: Publisher | None = None) -> str:
         """What is wrong, if the library holds another model's vectors."""
         with discreet(self._settings):
-            others = {model.name for model in self._store.models(without) if model.key != encoder.key}
+            others = {model.name for model in self._backend.models(without) if model.key != encoder.key}
         if not others:
             return ""
         theirs = one_line(", ".join(sorted(others)), 200)
@@ -113,7 +118,7 @@ class Library:
 
     def publish(
         self,
-        source: Source,
+        source: Publisher,
         records: Iterable[Record],
         embeddings: "Embeddings",
         *,
@@ -130,7 +135,7 @@ class Library:
             id: f"{model.key} {hashlib.sha256(body.encode()).hexdigest()[:16]}" for id, body in bodies.items()
         }
         with discreet(self._settings):
-            present = self._store.digests(source)
+            present = self._backend.digests(source)
             changed = [id for id in wanted if present.get(id) != digests[id]]
             gone = [id for id in present if id not in wanted]
             publication = Publication(source.name, changed, gone, len(wanted) - len(changed))
@@ -142,39 +147,45 @@ class Library:
                 ids = changed[start : start + _BATCH]
                 vectors = embeddings.wholes([wanted[id] for id in ids])
                 if start == 0:
-                    self._store.prepare(model, len(vectors[0]))
-                self._store.put(
+                    self._backend.prepare(model, len(vectors[0]))
+                self._backend.put(
                     source,
                     model,
-                    [Entry(id, digests[id], bodies[id], v) for id, v in zip(ids, vectors, strict=True)],
+                    [
+                        StoredRecord(id, digests[id], bodies[id], v)
+                        for id, v in zip(ids, vectors, strict=True)
+                    ],
                 )
                 if progress:
                     progress("Publishing", start + len(ids), len(changed))
         return publication
 
-    def withdraw(self, source: Source, *, dry_run: bool = False) -> Publication:
+    def withdraw(self, source: Publisher, *, dry_run: bool = False) -> Publication:
         with discreet(self._settings):
-            ids = list(self._store.digests(source))
-            self._remove(source, [] if dry_run else ids)
+            ids = list(self._backend.digests(source))
+            if not dry_run:
+                self._remove(source, ids)
         return Publication(source.name, [], ids)
 
     def close(self) -> None:
-        if "_store" in vars(self):
-            self._store.close()
+        if "_backend" in vars(self):
+            self._backend.close()
 
-    def _remove(self, source: Source, ids: Sequence[str]) -> None:
+    def _remove(self, source: Publisher, ids: Sequence[str]) -> None:
         for start in range(0, len(ids), _BATCH):
-            self._store.remove(source, ids[start : start + _BATCH])
+            self._backend.remove(source, ids[start : start + _BATCH])
 
     def _find(self, id: str) -> list[Hit]:
         with discreet(self._settings):
-            return self._store.find(id)
+            return self._backend.find(id)
 
     def _search(self, embeddings: "Embeddings", vector: "Matrix") -> list[Hit]:
         # The files here are newer than what was published of them.
-        own = [self.project_source, *([self.central_source] if self._settings.publish_as else [])]
+        own = [self.project_source]
+        if self._settings.publish_as:
+            own.append(self.central_source)
         with discreet(self._settings):
-            hits = self._store.nearest(
+            hits = self._backend.nearest(
                 Model(embeddings.encoder.name, embeddings.encoder.key), vector, _HITS, own
             )
         if not (hits or self._is_vetted):

@@ -13,11 +13,13 @@ from qdrant_client import QdrantClient
 from qdrant_client import models as api
 
 from errata.errors import ErrataError
-from errata.library.store import Entry, Hit, Model, Source
+from errata.library.backend import Hit, Model, Publisher, StoredRecord
 from errata.search.encoders import Matrix
 
 _PREFIX = "errata-"
 _PAGE = 2000
+# A server in strict mode filters only on indexed fields.
+_INDEXED = {"source", "machine", "id"}
 
 
 class Qdrant:
@@ -29,40 +31,35 @@ class Qdrant:
         self._folder = url if os.path.isabs(url) else ""
         self._server = None
         if not self._folder:
+            # Unless told otherwise, the client adds Qdrant's own port, which a proxy or a cloud may not have.
+            port = 443 if url.lower().startswith("https://") else 6333
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                self._server = QdrantClient(url, api_key=key or None, timeout=30, check_compatibility=False)
+                self._server = QdrantClient(
+                    url, port=port, api_key=key or None, timeout=30, check_compatibility=False
+                )
 
-    def models(self, without: Source | None = None) -> set[Model]:
+    def count(self) -> int:
+        with self._client() as client:
+            return client.count(self._collection).count if self._is_ours(client) else 0
+
+    def models(self, without: Publisher | None = None) -> set[Model]:
         others = api.Filter(must_not=[_of(without)] if without else None)
         return {Model(p["model_name"], p["model_key"]) for p in self._payloads(others, most=1)}
 
-    def digests(self, source: Source) -> dict[str, str]:
+    def digests(self, source: Publisher) -> dict[str, str]:
         return {payload["id"]: payload["digest"] for payload in self._payloads(_of(source), ["id", "digest"])}
 
     def prepare(self, model: Model, dimensions: int) -> None:
         with self._client() as client:
-            names = self._vector_names(client)
-            if names == [_PREFIX + model.key]:
-                return
-            if names is not None:
-                if not names or not names[0].startswith(_PREFIX) or client.count(self._collection).count:
-                    raise ErrataError(
-                        f"{self._collection} holds other data. Set QDRANT_COLLECTION to a new name."
-                    )
-                client.delete_collection(self._collection)
-            vector = api.VectorParams(size=dimensions, distance=api.Distance.DOT)
-            try:
-                client.create_collection(self._collection, {_PREFIX + model.key: vector})
-            except Exception:
-                # Another repository's job may have been first.
-                if self._vector_names(client) != [_PREFIX + model.key]:
-                    raise
-            # A server in strict mode filters only on indexed fields.
-            for field in ("source", "machine", "id") if self._server else ():
-                client.create_payload_index(self._collection, field, api.PayloadSchemaType.KEYWORD)
+            if self._vector_names(client) != [_PREFIX + model.key]:
+                self._create(client, model, dimensions)
+            # Each time, since an earlier run may have been cut short here. The local mode has no indexes.
+            if self._server:
+                for field in sorted(_INDEXED - client.get_collection(self._collection).payload_schema.keys()):
+                    client.create_payload_index(self._collection, field, api.PayloadSchemaType.KEYWORD)
 
-    def put(self, source: Source, model: Model, entries: Sequence[Entry]) -> None:
+    def put(self, source: Publisher, model: Model, entries: Sequence[StoredRecord]) -> None:
         shared = {
             "source": source.name,
             "machine": source.machine,
@@ -80,22 +77,20 @@ class Qdrant:
         with self._client() as client:
             client.upsert(self._collection, points)
 
-    def remove(self, source: Source, ids: Sequence[str]) -> None:
+    def remove(self, source: Publisher, ids: Sequence[str]) -> None:
         with self._client() as client:
             client.delete(self._collection, api.PointIdsList(points=[_point_id(source, id) for id in ids]))
 
-    def nearest(self, model: Model, query: Matrix, limit: int, without: Sequence[Source]) -> list[Hit]:
-        name, others = (
-            _PREFIX + model.key,
-            api.Filter(must_not=[_of(source) for source in without] or None),
-        )
+    def nearest(self, model: Model, query: Matrix, limit: int, without: Sequence[Publisher]) -> list[Hit]:
+        name = _PREFIX + model.key
+        others = api.Filter(must_not=[_of(source) for source in without] or None)
         with self._client() as client:
             try:
                 answer = client.query_points(
                     self._collection, query.tolist(), using=name, query_filter=others, limit=limit
                 )
             except Exception:
-                if name in (self._vector_names(client) or ()):
+                if name in (self._vector_names(client) or ()) and client.count(self._collection).count:
                     raise
                 return []
         return [_hit(point.payload or {}, point.score) for point in answer.points]
@@ -123,31 +118,51 @@ class Qdrant:
         vectors = client.get_collection(self._collection).config.params.vectors
         return list(vectors) if isinstance(vectors, dict) else []
 
+    def _is_ours(self, client: QdrantClient) -> bool:
+        return any(name.startswith(_PREFIX) for name in self._vector_names(client) or ())
+
+    def _create(self, client: QdrantClient, model: Model, dimensions: int) -> None:
+        if client.collection_exists(self._collection):
+            if not self._is_ours(client) or client.count(self._collection).count:
+                raise ErrataError(
+                    f"{self._collection} holds other data. Set QDRANT_COLLECTION to a new name."
+                )
+            client.delete_collection(self._collection)
+        vector = api.VectorParams(size=dimensions, distance=api.Distance.DOT)
+        try:
+            client.create_collection(self._collection, {_PREFIX + model.key: vector})
+        except Exception:
+            # Another repository's job may have been first.
+            if self._vector_names(client) != [_PREFIX + model.key]:
+                raise
+
     def _payloads(
         self, where: api.Filter, fields: list[str] | bool = True, most: int = 0
     ) -> list[dict[str, Any]]:
+        # An empty collection may still lack the indexes that a filter needs.
+        if not self.count():
+            return []
         found: list[dict[str, Any]] = []
+        offset = None
         with self._client() as client:
-            offset, is_ours = None, any(name.startswith(_PREFIX) for name in self._vector_names(client) or ())
-            while is_ours:
+            while True:
                 points, offset = client.scroll(
                     self._collection, where, most or _PAGE, offset=offset, with_payload=fields
                 )
                 found += (point.payload or {} for point in points)
                 if most or offset is None:
-                    break
-        return found
+                    return found
 
 
 def _is(field: str, value: str) -> api.FieldCondition:
     return api.FieldCondition(key=field, match=api.MatchValue(value=value))
 
 
-def _of(source: Source) -> api.Filter:
+def _of(source: Publisher) -> api.Filter:
     return api.Filter(must=[_is("source", source.name), _is("machine", source.machine)])
 
 
-def _point_id(source: Source, id: str) -> str:
+def _point_id(source: Publisher, id: str) -> str:
     """Qdrant takes only numbers and UUIDs."""
     return str(uuid.uuid5(uuid.NAMESPACE_URL, json.dumps([source.name, source.machine, id])))
 

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Source:
+class Publisher:
+    """A project, or a person's central records. The stored field, and the word for users, is `source`."""
+
     name: str
     machine: str = ""
     """For central records: a person's machines share a name, and must not remove one another's."""
@@ -29,7 +31,7 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Entry:
+class StoredRecord:
     id: str
     digest: str
     body: str
@@ -45,22 +47,25 @@ class Hit:
     """Of its vector and the query."""
 
 
-class Store(Protocol):
+class Backend(Protocol):
     """Reading needs no right to write, and finds nothing in a library that was never published to."""
 
-    def models(self, without: Source | None = None) -> set[Model]: ...
+    def count(self) -> int:
+        """Of the records that this user can read."""
 
-    def digests(self, source: Source) -> dict[str, str]:
+    def models(self, without: Publisher | None = None) -> set[Model]: ...
+
+    def digests(self, source: Publisher) -> dict[str, str]:
         """By id."""
 
     def prepare(self, model: Model, dimensions: int) -> None:
         """Make ready to hold this model's vectors. There are none of another."""
 
-    def put(self, source: Source, model: Model, entries: Sequence[Entry]) -> None: ...
+    def put(self, source: Publisher, model: Model, entries: Sequence[StoredRecord]) -> None: ...
 
-    def remove(self, source: Source, ids: Sequence[str]) -> None: ...
+    def remove(self, source: Publisher, ids: Sequence[str]) -> None: ...
 
-    def nearest(self, model: Model, query: "Matrix", limit: int, without: Sequence[Source]) -> list[Hit]:
+    def nearest(self, model: Model, query: "Matrix", limit: int, without: Sequence[Publisher]) -> list[Hit]:
         """Among this model's vectors alone, best first."""
 
     def find(self, id: str) -> list[Hit]: ...
@@ -68,7 +73,7 @@ class Store(Protocol):
     def close(self) -> None: ...
 
 
-def open_store(settings: Settings) -> Store:
+def open_backend(settings: Settings) -> Backend:
     is_postgres = settings.library.startswith(("postgresql://", "postgres://"))
     if not is_postgres and settings.library.lower() != "qdrant":
         raise ErrataError("Set ERRATA_LIBRARY to a postgresql:// URL, or to qdrant.")
@@ -100,7 +105,11 @@ def discreet(settings: Settings) -> Iterator[None]:
 
 def _secret_pieces(settings: Settings) -> set[str]:
     shapes = (r"://[^:/]*:(.*)@", r"password=([^&]*)")
-    urls = (settings.library, settings.qdrant_url)
-    secrets = [settings.qdrant_key, *(s for url in urls for shape in shapes for s in re.findall(shape, url))]
-    forms = [*secrets, *map(unquote, secrets)]
-    return {piece for form in forms for piece in (form, *re.split(r"[@:/?#%&\s]", form)) if len(piece) > 2}
+    secrets = [settings.qdrant_key]
+    for url in (settings.library, settings.qdrant_url):
+        for shape in shapes:
+            secrets += re.findall(shape, url)
+    pieces = set()
+    for form in (*secrets, *map(unquote, secrets)):
+        pieces |= {form, *re.split(r"[@:/?#%&\s]", form)}
+    return {piece for piece in pieces if len(piece) > 2}
