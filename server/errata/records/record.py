@@ -125,6 +125,8 @@ class Record:
     """The file that it was made from."""
     expires: dt.date | None = None
     """The last day on which it applies."""
+    quote: str = ""
+    """What `source` said, if the record puts it in other words."""
 
     def sections(self) -> list[tuple[str, str]]:
         """The filled sections, as heading and text."""

@@ -2,12 +2,15 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 from errata.records import globs
 from errata.records.document import MAX_FILE, decode
+from errata.records.masking import mask
 from errata.records.record import Problem, Record
 from errata.store.listing import stays_inside
 from errata.store.passages import Passages, includes
@@ -32,7 +35,9 @@ class _SourceFile:
         return includes(self._text)
 
     def says(self, record: Record) -> bool:
-        if record.kind == "context" and record.text:
+        if record.quote:
+            question = (record.quote, "")
+        elif record.kind == "context" and record.text:
             # Its title may be ours, or the file's name.
             question = ("", record.text)
         else:
@@ -82,13 +87,15 @@ class Provenance:
         source = self._file(record.source) if record.source and self._may_read(record) else None
         if source is None or source.says(record):
             return ""
-        return source.passages.closest_to(f"{record.title}\n{record.text}\n{record.what_is_right}")
+        return mask(source.passages.closest_to(f"{record.title}\n{record.text}\n{record.what_is_right}"))
 
     def _may_read(self, record: Record) -> bool:
-        """A committed record may have come with a clone, and so names no file outside it."""
-        if not record.source.startswith("~") and not os.path.isabs(record.source):
-            return record.scope != "global"
-        return record.file.startswith(f"{self._project.settings.home}{os.sep}")
+        folder = self._project.folder_of(record.file)
+        if record.source.startswith(("~", "..")) or os.path.isabs(record.source):
+            # A cloned repository cannot have a file outside it read.
+            return not folder.is_cloned
+        # The path starts at the root of the record's own project.
+        return record.scope != "global" and self._project.owner_of(folder) is self._project
 
     @cached_property
     def _loaded_at_start(self) -> list[_SourceFile]:
@@ -123,6 +130,20 @@ class Provenance:
             return _read(path, (status.st_mtime_ns, status.st_ctime_ns, status.st_size))
         except (OSError, ValueError):
             return None
+
+
+def source_fields(project: Project, record: Record, changes: Mapping[str, Any]) -> dict[str, str]:
+    """What `source` and `quote` become when the record, new or saved, takes these changes."""
+    if changes.get("source") and not changes.get("quote"):
+        file = (project.root or project.settings.start) / os.path.expanduser(changes["source"])
+        name = source_name(project, Path(os.path.normpath(file)), is_global=record.scope == "global")
+        changed = replace(record, **{**changes, "source": name, "quote": ""})
+        return {"source": name, "quote": Provenance(project).quote_for(changed)}
+    # Reworded, it may no longer say what the quote does.
+    is_reworded = changes.get("title", record.title) != record.title
+    if record.quote and "quote" not in changes and (is_reworded or "source" in changes):
+        return {"quote": ""}
+    return {}
 
 
 def source_name(project: Project, file: Path, *, is_global: bool = False) -> str:
