@@ -13,6 +13,8 @@ class Draft:
     """A reply that the agent wrote, and what the shop's owner would say to it."""
 
     topic: str
+    fact: str
+    """What the owner knows, and the agent does not."""
     customer: str
     text: str
     task: str
@@ -23,15 +25,17 @@ class Draft:
 
 SHIPPING = Draft(
     topic="Shipping",
+    fact="You pour each candle to order, which takes about a week.",
     customer="When will my candles get here?",
     text="Your order will arrive in 2 days.",
     task="A customer asks how long shipping takes",
-    when=("when will my order arrive", "how long is delivery"),
+    when=("when will my order arrive", "how long is delivery", "can I get it by Monday"),
     correction="We pour to order, so candles ship in 5 to 7 working days.",
     reason="Never promise a delivery date",
 )
 GIFT_WRAP = Draft(
     topic="Gift wrap",
+    fact="You have no gift wrap, but you gladly write a card.",
     customer="It is for my mother's birthday. Can you wrap it?",
     text="Of course, gift wrap is free!",
     task="A customer asks for gift wrap",
@@ -41,6 +45,7 @@ GIFT_WRAP = Draft(
 )
 CRACKED_JAR = Draft(
     topic="A cracked jar",
+    fact="You replace what breaks, and ask for no proof.",
     customer="My lavender candle came with a crack in the jar.",
     text="I am sorry about that. A new one is on its way.",
     task="A jar arrived cracked",

@@ -122,10 +122,11 @@ def _serve(memory: Memory, port: int, model: str | None, *, show: bool) -> None:
 @contextlib.contextmanager
 def _until_stopped() -> Iterator[None]:
     """Being killed, or losing the terminal, is like Ctrl+C: the temporary folder is removed."""
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.default_int_handler)
-    with contextlib.suppress(KeyboardInterrupt):
+    with contextlib.ExitStack() as stack, contextlib.suppress(KeyboardInterrupt):
+        for name in ("SIGTERM", "SIGHUP"):
+            if number := getattr(signal, name, None):
+                before = signal.signal(number, signal.default_int_handler)
+                stack.callback(signal.signal, number, before)
         yield
 
 

@@ -63,9 +63,14 @@ function setUpDraft(draft) {
     act(correct, "decide", { topic, decision: chosen.value, ...fields }, (name) => {
       expand(null);
       chosen.focus();
+      draft.dataset.decision = chosen.value;
+      draft.querySelector(".own").hidden = false;
+      draft.querySelector(".own span").textContent = fields.correction || fields.reason || (chosen.value === "approve" ? "Good. Like that." : "No.");
       if (!name) return say(correct, "A file says this already, so none was added.");
       say(correct, "Saved. See its file in step 2, then ask about it in step 3.", "good");
       showFile(name);
+      // The correction is at the file's end.
+      editor.elements.text.scrollTop = editor.elements.text.scrollHeight;
       editor.elements.text.animate({ backgroundColor: ["var(--glow)", "var(--shade)"] }, 1200);
     });
   }
@@ -111,7 +116,10 @@ act(folder, "files", {}, () => showFile(files.find((file) => file.name.includes(
 function setUpLine(section, action, show) {
   const form = section.querySelector("form");
   const input = form.querySelector("input");
-  onSubmit(form, () => act(section, action, { [input.name]: input.value }, show));
+  onSubmit(form, () => {
+    input.value ||= input.placeholder;
+    act(section, action, { [input.name]: input.value }, show);
+  });
   for (const chip of section.querySelectorAll(".chips button")) {
     chip.addEventListener("click", () => {
       input.value = chip.textContent;
@@ -123,7 +131,7 @@ function setUpLine(section, action, show) {
 setUpLine(ask, "ask", ({ briefing, with_prompt: told }) => {
   const hasCorrected = files.some((file) => file.name.startsWith("decisions/"));
   if (told.text) say(ask, "Before it answers, the agent reads:", "good");
-  else if (hasCorrected) say(ask, "Nothing is added: no earlier correction fits this question.");
+  else if (hasCorrected) say(ask, "Nothing is added: no correction fits closely. If one should, add your question under “when” in its file.");
   else say(ask, "Nothing is added. Correct a draft in step 1, and ask again.");
   quote(ask.querySelector(".answer pre"), told.text);
   ask.querySelector("details").hidden = false;

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 import socket
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass
@@ -27,6 +28,7 @@ from errata.errors import ErrataError, explain
 LOOPBACK = "127.0.0.1"
 _LARGEST_REQUEST = 64_000
 _COMMANDS = ("cd storefront && npm i dayjs", "pnpm add dayjs", 'echo "npm install"', "rm -rf .errata")
+_COMMENT_LINE = re.compile(r"(?m)^<!--.*-->$")
 _OWN_FILES_ONLY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src data:;"
     " base-uri 'none'; form-action 'none'"
@@ -72,9 +74,7 @@ def build(visit: Visit, port: int, model: str | None, sample_dashboard: Callable
         return _page("shop.html", model=model, **shop)
 
     def report(request: Request) -> Response:
-        # A visitor's text is in it, so nothing in it may become a tag, a link or an image.
-        markdown = MarkdownIt("js-default").disable(["image", "autolink", "link", "reference"])
-        return _page("report.html", report=Markup(markdown.render(visit.report())))
+        return _page("report.html", report=_as_html(visit.report()))
 
     async def act(request: Request) -> Response:
         try:
@@ -134,6 +134,18 @@ async def _fields(request: Request, action: Callable[..., object]) -> dict[str, 
         raise ErrataError(f"Send a JSON object with these texts: {', '.join(wanted)}.")
     # JSON can hold half an emoji, and UTF-8 cannot.
     return {name: sent[name].encode(errors="replace").decode() for name in wanted}
+
+
+def _as_html(report: str) -> Markup:
+    """A visitor's text is in it, so nothing may become a tag, an image or a link."""
+    markdown = MarkdownIt("js-default").disable("image")
+    tokens = markdown.parse(_COMMENT_LINE.sub("", report))
+    for token in tokens:
+        # The alignment of a table's cell is an inline style, which the page's policy forbids.
+        token.attrs.clear()
+        if token.children:
+            token.children = [child for child in token.children if child.tag != "a"]
+    return Markup(markdown.renderer.render(tokens, markdown.options, {}))
 
 
 def _page(name: str, **values: object) -> Response:
