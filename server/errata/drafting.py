@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+from errata import linking
 from errata.checks.examples import failures, require_proven
 from errata.checks.rulebook import Rulebook
 from errata.errors import ErrataError
@@ -67,12 +68,18 @@ def placed(project: Project, record: Record) -> Record:
     return placement.placed(project, dated)
 
 
-def linked(catalog: Catalog, record: Record, similar: Sequence[Record]) -> Record:
-    supersedes = _superseded(catalog, record, record.supersedes)
-    # A link to a record in another folder would lead nowhere for whoever else reads this one.
-    links = (other.id for other in similar if catalog.same_folder(other, record))
-    related = tuple(id for id in dict.fromkeys((*record.related, *links)) if id not in supersedes)
-    return replace(record, supersedes=supersedes, related=related)
+def of_saving(catalog: Catalog, record: Record) -> FileWrite:
+    links = linking.as_typed(catalog, record, {"related": record.related, "supersedes": record.supersedes})
+    filed = replace(record, related=links["related"], supersedes=links["supersedes"])
+    return FileWrite(Path(record.file), None, writing.render(filed))
+
+
+def of_forgetting(catalog: Catalog, records: Sequence[Record]) -> list[tuple[Record, FileWrite]]:
+    """The writes that keep archived what these records superseded, where a newer one supersedes them."""
+    return [
+        (heir, _edit(catalog, heir, {"supersedes": names}))
+        for heir, names in linking.inheritance(catalog, records)
+    ]
 
 
 def gained_by(earlier: Record, draft: Draft) -> dict[str, Any]:
@@ -119,7 +126,7 @@ def of_change(catalog: Catalog, record: Record, given: Mapping[str, Any]) -> Rev
         # Without the day, whatever was logged before it would count as a relapse.
         values.setdefault("resolved", dt.date.today())
     if "supersedes" in values:
-        values["supersedes"] = _superseded(catalog, record, values["supersedes"])
+        values["supersedes"] = _supersedable(catalog, record, values["supersedes"])
     if "checks" in values:
         require_proven(replace(record, **values))
     elif "paths" in values:
@@ -127,11 +134,9 @@ def of_change(catalog: Catalog, record: Record, given: Mapping[str, Any]) -> Rev
         for check in Rulebook([replace(record, **values)]).checks:
             if failure := next(failures(check), None):
                 raise ErrataError(f"Nothing was saved. With these paths, {failure}.")
-    if values.get("status") == "open" and (newer := catalog.superseded_by.get(record.file)):
-        raise ErrataError(f"{label(newer)} supersedes {label(record)}. Clear its `supersedes` first.")
-    before = Path(record.file).read_bytes()
-    write = FileWrite(Path(record.file), before, writing.edit(before, record, values))
-    return Revision(record, write, was_masked, resolves)
+    if values.get("status") == "open":
+        _require_able_to_open(catalog, record, values)
+    return Revision(record, _edit(catalog, record, values), was_masked, resolves)
 
 
 def of_sharing(catalog: Catalog, record: Record) -> tuple[Record, list[FileWrite]]:
@@ -150,11 +155,8 @@ def of_sharing(catalog: Catalog, record: Record) -> tuple[Record, list[FileWrite
     for name in ("related", "supersedes"):
         links = getattr(record, name)
         values[name] = tuple(link for link in links if all(r.scope != "private" for r in catalog.find(link)))
-    before = Path(record.file).read_bytes()
-    after = writing.edit(
-        before, record, {key: new for key, new in values.items() if new != getattr(record, key)}
-    )
-    return shared, [FileWrite(Path(shared.file), None, after), FileWrite(Path(record.file), before, None)]
+    edit = _edit(catalog, record, values)
+    return shared, [FileWrite(Path(shared.file), None, edit.after), replace(edit, after=None)]
 
 
 def _require_resolvable(record: Record) -> None:
@@ -194,21 +196,22 @@ def _from_base(base: Path, glob: str) -> str:
     return inside if "/" in inside else f"/{inside}"
 
 
-def _superseded(catalog: Catalog, record: Record, names: Sequence[str]) -> tuple[str, ...]:
-    """Their ids, once each is known to exist and to be within reach."""
-    older = list(map(catalog.get, names))
-    for old in older:
-        if old.file == record.file or not catalog.same_folder(old, record):
-            raise ErrataError(
-                f"A record supersedes only others of its own scope, and so not {label(old)}."
-                " Save it with that scope, or archive the old one."
-            )
-    newer, seen = catalog.superseded_by.get(record.file), {record.file}
-    while newer and newer.file not in seen:
-        if any(old.file == newer.file for old in older):
-            raise ErrataError(
-                f"{label(newer)} supersedes this record, so both would be lost. Clear its `supersedes` first."
-            )
-        seen.add(newer.file)
-        newer = catalog.superseded_by.get(newer.file)
-    return tuple(old.id for old in older)
+def _edit(catalog: Catalog, record: Record, values: Mapping[str, Any]) -> FileWrite:
+    before = Path(record.file).read_bytes()
+    after = writing.edit(before, record, {**values, **linking.as_typed(catalog, record, values)})
+    return FileWrite(Path(record.file), before, after)
+
+
+def _supersedable(catalog: Catalog, record: Record, names: Sequence[str]) -> tuple[str, ...]:
+    """Only new names are judged: one that the record has may be of a record that is gone since."""
+    new = [name for name in names if name not in record.supersedes]
+    ids = dict(zip(new, map(catalog.name_of, linking.superseded(catalog, record, new)), strict=True))
+    return tuple(ids.get(name, name) for name in names)
+
+
+def _require_able_to_open(catalog: Catalog, record: Record, values: Mapping[str, Any]) -> None:
+    if newer := catalog.superseded_by.get(record.file):
+        raise ErrataError(f"{label(newer)} supersedes {label(record)}. Clear its `supersedes` first.")
+    expires = values.get("expires", record.expires)
+    if expires and expires < catalog.day and record in catalog.expired:
+        raise ErrataError(f"{label(record)} expired on {expires}. Clear its `expires`, or give a later day.")

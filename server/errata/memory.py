@@ -11,11 +11,10 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from errata import drafting, telemetry
+from errata import drafting, linking, telemetry
 from errata.budget import NO_DEADLINE, Deadline
 from errata.checkout import Checkout
 from errata.errors import ErrataError
-from errata.records import writing
 from errata.records.record import KINDS, PRESCRIPTIONS, Kind, Record, canonical
 from errata.search import queries
 from errata.search.match import FAINT, LIKELY, RELATED, Match
@@ -221,12 +220,12 @@ class Memory:
         """Save a new record. Context that has the title of existing context replaces its text."""
         drafted = drafting.of_new(self.project, record)
         draft = drafted.record
-        similar = tuple(match.record for match in self.similar(draft, deadline=deadline))
+        similar = self.similar(draft, deadline=deadline)
         with self._writing() as snapshot:
             earlier = queries.earlier_version(snapshot, draft)
             if earlier is None or draft.kind == "lesson":
-                saved = Saved(drafting.linked(snapshot, draft, similar))
-                self._apply([(saved.record, FileWrite(Path(draft.file), None, writing.render(saved.record)))])
+                saved = Saved(linking.linked(snapshot, draft, similar))
+                self._apply([(saved.record, drafting.of_saving(snapshot, saved.record))])
             elif draft.kind == "context":
                 saved = self.revise(earlier.file, **drafting.merged_into(earlier, drafted))
             elif gains := drafting.gained_by(earlier, drafted):
@@ -238,9 +237,8 @@ class Memory:
         if earlier and drafting.is_recurrence(earlier, drafted):
             self.journal.note("repeated", [earlier])
         gone = (saved.record.id, *saved.record.supersedes)
-        return replace(
-            saved, masked=drafted.was_masked, similar=tuple(r for r in similar if r.id not in gone)
-        )
+        others = tuple(match.record for match in similar if match.record.id not in gone)
+        return replace(saved, masked=drafted.was_masked, similar=others)
 
     def adopt(
         self, arrivals: Iterable[Arrival], *, dry_run: bool = False, progress: Progress = unseen
@@ -304,8 +302,9 @@ class Memory:
         with self._writing() as snapshot:
             records = list({record.file: record for record in map(snapshot.get, ids)}.values())
             versions = [(record, Path(record.file).read_bytes()) for record in records]
+            removals = [(record, FileWrite(Path(record.file), data, None)) for record, data in versions]
             with self.trash.keeping(versions, "forgotten"):
-                self._apply([(record, FileWrite(Path(record.file), data, None)) for record, data in versions])
+                self._apply([*drafting.of_forgetting(snapshot, records), *removals])
         return records
 
     def restore(self, id: str, back: int = 1) -> Record:

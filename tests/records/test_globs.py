@@ -1,5 +1,6 @@
 import pytest
 
+from errata.records import globs
 from errata.records.globs import matches, narrowness
 
 
@@ -50,3 +51,12 @@ def test_the_glob_that_spells_out_more_is_narrower():
     globs = ["**", "*.sql", "db/migrations/*.sql"]
     assert [narrowness([glob], "db/migrations/1.sql") for glob in globs] == [0, 4, 16]
     assert narrowness(globs, "db/migrations/1.sql") == 16
+
+
+@pytest.mark.parametrize(
+    "glob",
+    ["*.ts", "*.{go,ts}", "src/", "s*c/**", "app/[id]/", "ma?n.ts", "*_test.go", "!*.ts", "lib/**", "src\\a"],
+)
+def test_an_index_of_files_agrees_with_trying_each(glob):
+    for path in ("src/a/main.ts", "app/[id]/page.tsx", "x_test.go", "README"):
+        assert globs.FileIndex([path]).any_match([glob]) == globs.matches([glob], path)

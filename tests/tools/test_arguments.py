@@ -17,7 +17,7 @@ BAD = [
     ("add_rule", {"title": {"a": 1}}, "Send `title` as text"),
     ("add_rule", {"title": "x", "always": "perhaps"}, "true or false"),
     ("add_rule", {"title": "x", "tags": [{"a": 1}]}, "a list of strings"),
-    ("add_rule", {"title": "x", "scope": "team"}, "one of project, global"),
+    ("add_rule", {"title": "x", "scope": "team"}, "one of project, private, global"),
     ("add_rule", {"title": "x", "supersedes": "nope"}, "No record has the id `nope`"),
     ("add_rule", {"title": "x", "supersedes": "tone", "scope": "global"}, "Save it with that scope"),
     ("log", {"lesson": "x", "category": "oops"}, "one of misunderstanding, missing-knowledge"),

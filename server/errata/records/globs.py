@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 MAX_LENGTH = 1000
@@ -11,6 +12,9 @@ MAX_WILDCARDS = 7
 MAX_CHOICES = 250
 _ALWAYS_QUICK = 3
 _SECONDS = 0.05
+_WORD = re.compile(r"[^\W_]+")
+_WHOLE_WORD = re.compile(r"(?<![^\W_]|\*)[^\W_]++(?!\*)")
+_VARIABLE = re.compile(r"[{\[].*[}\]]|\?")
 _BRACES = re.compile(r"\{(-?\d+|[A-Za-z])\.\.(-?\d+|[A-Za-z])(?:\.\.-?\d+)?\}|[{},]")
 
 
@@ -22,11 +26,41 @@ def matches(globs: Sequence[str], path: str) -> bool:
 def narrowness(globs: Sequence[str], path: str) -> int | None:
     """None if the globs leave the path out; else how much of it the narrowest one spells out."""
     path = unicodedata.normalize("NFC", path)
-    wanted = [glob for glob in globs if not glob.startswith("!")] or (["**"] if globs else [])
-    hits = [glob for glob in wanted if _matcher(glob)(path)]
+    hits = [glob for glob in _including(globs) if _matcher(glob)(path)]
     if not hits or any(_matcher(glob[1:])(path) for glob in globs if glob.startswith("!")):
         return None
     return max(len(re.sub(r"\{[^{}]*\}|[*?/]", "", glob)) for glob in hits)
+
+
+class FileIndex:
+    """Files by the words in their paths, so that a glob is tried on a few of them and not on all."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._paths = list(paths)
+        self._by_word: dict[str, list[str]] = defaultdict(list)
+        for path in self._paths:
+            for word in set(_WORD.findall(unicodedata.normalize("NFC", path))):
+                self._by_word[word].append(path)
+
+    def any_match(self, globs: Sequence[str], base: str = "") -> bool:
+        """`base` is the folder at which the globs start: empty, or ending in a slash."""
+        for glob in _including(globs):
+            for path in self._candidates(glob):
+                if path.startswith(base) and matches(globs, path.removeprefix(base)):
+                    return True
+        return False
+
+    def _candidates(self, glob: str) -> list[str]:
+        """Those with the rarest word that the glob spells out whole."""
+        fixed = _VARIABLE.sub("*", unicodedata.normalize("NFC", glob))
+        found = (self._by_word.get(word, []) for word in _WHOLE_WORD.findall(fixed))
+        return min(found, key=len, default=self._paths)
+
+
+def _including(globs: Sequence[str]) -> list[str]:
+    """If all of them exclude, every other file is meant."""
+    including = [glob for glob in globs if not glob.startswith("!")]
+    return ["**"] if globs and not including else including
 
 
 def excess(glob: str) -> str:
@@ -49,7 +83,11 @@ def _matcher(glob: str) -> Callable[[str], object]:
     anchored = "/" in text.rstrip("/")
     prefix = "" if anchored else "**/"
     # What a name matches may be a folder, and then all that is in it is meant.
-    endings = ["/**"] if text.endswith("/") else [""] if text.endswith(("/*", "**")) else ["", "/**"]
+    endings = ["", "/**"]
+    if text.endswith("/"):
+        endings = ["/**"]
+    elif text.endswith(("/*", "**")):
+        endings = [""]
     text = re.sub(r"(?:\*\*/)+", "**/", text.strip("/"))
     literal = text.__eq__
     if not text or excess(text):

@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote
 
 from errata.records.record import ID_LETTERS, Record
@@ -31,8 +32,10 @@ class Link:
     folder: str = ""
     """The folders before the name, with forward slashes."""
     label: str = ""
+    is_bracketed: bool = False
 
 
+@lru_cache(maxsize=32768)
 def parse_link(typed: str) -> Link:
     label = ""
     if found := _LINK.fullmatch(typed):
@@ -40,21 +43,25 @@ def parse_link(typed: str) -> Link:
         label = (found["label"] or "").strip()
     elif found := _BRACKETED.fullmatch(typed):
         path = found[1]
-    elif _ENDING.search(typed):
-        path = typed
     else:
-        return Link(typed)
+        path = typed
     folder, _, name = unicodedata.normalize("NFC", path.strip()).replace("\\", "/").rpartition("/")
-    return Link(_ENDING.sub("", name), folder, label)
+    return Link(_ENDING.sub("", name), folder, label, is_bracketed=found is not None)
 
 
 def link_target(typed: str) -> str:
-    return parse_link(typed).name
+    """The name in a link. Anything else is a name as it stands."""
+    link = parse_link(typed)
+    return link.name if link.is_bracketed else typed
 
 
 def each_link(item: str) -> list[str]:
     """An item of a list may hold several, with only spaces between them."""
-    return [link for link in re.split(r"(?<=[\])])\s+(?=\[)", item) if link_target(link)]
+    links = []
+    for link in re.split(r"(?<=[\])])\s+(?=\[)", item):
+        if name := link_target(link):
+            links.append(name if _BRACKETED.fullmatch(link) else link)
+    return links
 
 
 def links_in(text: str) -> list[str]:
@@ -70,7 +77,7 @@ def link_to(record: Record, folder: str = "") -> str:
     if re.search(r"[\[\]|#\\]", name + record.id):
         return record.id
     path = f"{folder}/{name}" if folder else name
-    if record.id == name or (random_part(name) and random_part(name) == random_part(record.id)):
+    if record.id == name or (is_our_id(record.id) and random_part(name) == random_part(record.id)):
         return f"[[{path}]]"
     return f"[[{path}|{record.id}]]"
 
@@ -79,7 +86,11 @@ def file_stem(file: str) -> str:
     return unicodedata.normalize("NFC", file.rpartition(os.sep)[2].rpartition(".")[0])
 
 
+def is_our_id(id: str) -> bool:
+    return id[1:] == f"-{random_part(id)}" and len(id) > 2
+
+
 def random_part(name: str) -> str:
-    """What an id of ours has in common with the name that we gave its file; empty for any other."""
+    """What an id of ours has in common with the name that we gave its file."""
     found = _RANDOM_PART.search(name.lower())
     return found[1] if found else ""

@@ -12,7 +12,7 @@ from errata.records.display import excerpt
 from errata.records.document import Unreadable
 from errata.records.header import Entry
 from errata.records.layout import Layout, ParsedFile, day, flag, header_values, parse_file
-from errata.records.links import each_link, file_stem, random_part
+from errata.records.links import each_link, file_stem, is_our_id
 from errata.records.links import link_target as link_target
 from errata.records.record import (
     DECISIONS,
@@ -118,7 +118,7 @@ def read_value(kind: Kind, key: str, entry: Entry) -> Any:
         case "tags":
             return tuple(tag_names(entry.items()))
         case "related" | "supersedes":
-            return tuple(link_target(link) for item in entry.items() for link in each_link(item))
+            return tuple(link for item in entry.items() for link in each_link(item))
         case "paths":
             return tuple(entry.items(exact=True))
         case "commands":
@@ -179,7 +179,7 @@ def _doubts(parsed: ParsedFile, record: Record) -> Iterator[tuple[int, str]]:
 def _require_a_title(record: Record) -> None:
     if not record.title:
         raise Unreadable(1, "it has no title; add a `# heading` below the header")
-    if pitfalls.is_a_placeholder(record.title) and not random_part(record.id):
+    if pitfalls.is_a_placeholder(record.title) and not is_our_id(record.id):
         raise Unreadable(
             1, "its title is a template's placeholder; fill it in, or name the file _template.md"
         )

@@ -11,7 +11,8 @@ from errata.errors import ErrataError
 from errata.records.dates import parse_date
 from errata.records.display import excerpt
 from errata.records.document import MAX_FILE, MAX_HEADER
-from errata.records.reading import CHECK_LISTS, KEYS, flag_or_text, glob_faults, link_target, tag_names
+from errata.records.links import LINK_KEYS, each_link
+from errata.records.reading import CHECK_LISTS, KEYS, flag_or_text, glob_faults, tag_names
 from errata.records.record import (
     DECISIONS,
     LESSON_CATEGORIES,
@@ -117,8 +118,8 @@ def _listed(value: Any) -> list[Any]:
 def _items(name: str, value: Any) -> Iterable[str]:
     """Spelled as the reader would give them back."""
     items = [str(item).strip() for item in _listed(value)]
-    if name in ("related", "supersedes"):
-        return map(link_target, items)
+    if name in LINK_KEYS:
+        return (link for item in items for link in each_link(item))
     return tag_names(items) if name == "tags" else items
 
 

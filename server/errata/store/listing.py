@@ -1,6 +1,7 @@
 """Which files a records folder holds, and a stamp that changes whenever one of them does."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,12 @@ MAX_DEPTH = 32
 _SUFFIXES = (".md", ".markdown")
 _NEAR_MISSES = (".txt", ".mdx", ".mdc", ".mdown", ".mkd", ".rtf", ".docx", ".yaml", ".yml")
 _ABOUT_A_REPOSITORY = ("license", "licence", "changelog", "contributing", "codeowners", "code_of_conduct")
+_TEMPLATE = re.compile(r"(?:_|adr[-_]|\d+[-_](?:adr[-_])?)templates?(?:\.md|\.markdown)?|_template[-_ ].*")
+# What Dropbox, Nextcloud, Syncthing, git mergetool and patch leave beside a file.
+_CONFLICT_COPY = re.compile(
+    r"\([^()]*(?:conflicted copy|case conflict)[^()]*\)|\.sync-conflict-\d|_conflict-\d{8}"
+    r"|(?:[._](?:backup|base|local|remote)[._]\d+|\.(?:orig|bak))\.(?:md|markdown)$"
+)
 _KIND_OF: Mapping[str, Kind] = {
     name: kind for kind, folder in FOLDERS.items() for name in (kind, f"{kind}s", folder)
 }
@@ -66,8 +73,8 @@ def kind_of(file: str, folder: Path) -> Kind:
 
 
 def is_passed_over(name: str) -> bool:
-    """Drafts, backups and READMEs, by their name in lower case."""
-    return name[0] in ".~" or name.partition(".")[0] == "readme"
+    """Drafts, backups, templates and READMEs, by their name in lower case."""
+    return name[0] in ".~" or name.partition(".")[0] == "readme" or bool(_TEMPLATE.fullmatch(name))
 
 
 def stays_inside(path: Path, folder: Path) -> bool:
@@ -157,6 +164,9 @@ def _walk(folder: os.DirEntry[str], fence: Path | None, listing: Listing, above:
             elif not name.endswith(_SUFFIXES):
                 if name.endswith(_NEAR_MISSES) or "." not in name:
                     listing.problems.append(Problem(entry.path, 1, "not loaded: rename it to end in .md"))
+            elif _CONFLICT_COPY.search(name):
+                message = "not loaded: it is a copy left by a conflict; merge what it adds, and delete it"
+                listing.problems.append(Problem(entry.path, 1, message))
             elif fence and entry.is_symlink():
                 if not stays_inside(Path(entry.path), fence):
                     listing.problems.append(_link_problem(entry.path))

@@ -45,6 +45,7 @@ class Loader(Generic[C]):
         self._urgent: set[str] = set()
         self._published: dict[Path | None, C] = {}
         """For each package that was asked about."""
+        self._latest: C | None = None
         self._is_outdated = True
 
     def load(
@@ -108,8 +109,8 @@ class Loader(Generic[C]):
                 problems += reading.problems
                 if reading.record:
                     records.append(reading.record)
-            published = self._kind(place, records, problems, muted=self.scanner.muted)
-            self._published[place.package] = published
+            published = self._kind(place, records, problems, muted=self.scanner.muted, earlier=self._latest)
+            self._published[place.package] = self._latest = published
         return published
 
     def _look(self) -> None:
