@@ -237,3 +237,33 @@ def test_the_sources_are_listed_with_a_command_each(errata, home, project, monke
     }
     assert "import web/AGENTS.md --from instructions" in errata("import").out
     assert not (project / ".errata").exists()
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        '+++\ntitle = "Queues: #1"\ntags = ["aws", "a, b"]\ndate = 2026-03-04T10:00:00Z\nat = 10:00:00\n+++',
+        '{\n  "title": "Queues: #1",\n  "tags": ["aws", "a, b"],\n  "date": "2026-03-04",\n  "extra": {}\n}',
+        "—\ntitle: Queues: #1\ntags: [aws, 'a, b']\ndate: 2026-03-04\n...",
+        "  ---\n  title: Queues: #1\n  tags: [aws, 'a, b']\n  date: 2026-03-04\n  ---",
+    ],
+)
+@mangled
+def test_a_header_may_be_toml_json_or_yaml_as_typed(memory, errata, home, saved, header):
+    assert errata("import", write(home / "a.md", saved(f"{header}\nSQS.\n\n---\n"))).code == 0
+    [note] = memory.snapshot().all
+    assert (note.title, note.tags, note.date) == ("Queues: #1", ("aws", "a, b"), dt.date(2026, 3, 4))
+    assert note.text == "SQS.\n\n---"
+
+
+@pytest.mark.parametrize("text", ["{\n  not: JSON\n}\nText", "---\nJust prose.\n---\nText", "+++\nText"])
+def test_what_only_looks_like_a_header_is_text(memory, errata, home, text):
+    errata("import", write(home / "a.md", text))
+    assert [note.text for note in memory.snapshot().all] == [text]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("+++\ntitle: x\n+++\nText", "not TOML"), ("---\ntitle: x\nText", "never closed")]
+)
+def test_a_damaged_header_is_named(memory, errata, home, text, cause):
+    assert cause in errata("import", write(home / "a.md", text)).err

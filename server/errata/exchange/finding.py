@@ -9,6 +9,7 @@ from errata.errors import ErrataError
 from errata.exchange.places import CLIENT_FOLDERS, Places
 from errata.exchange.source import Source
 from errata.exchange.sources import SOURCES
+from errata.records.document import decode
 from errata.records.record import Problem
 from errata.store.listing import stays_inside
 from errata.store.project import git
@@ -89,8 +90,7 @@ def _opening(file: Path) -> str:
             data = stream.read(_OPENING)
     except OSError:
         return ""
-    is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    return decode(data, "replace").text
 
 
 def _walk(top: Path, places: Places, selection: Selection) -> Iterator[Path]:

@@ -3,21 +3,17 @@
 import datetime as dt
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from errata.errors import ErrataError
 from errata.exchange.places import Origin, Places
-from errata.records import header
 from errata.records.dates import parse_date
-from errata.records.document import Unreadable, decode, split
-from errata.records.header import Entry
-from errata.records.record import Problem, Record, canonical
+from errata.records.document import Unreadable, decode
+from errata.records.record import Problem, Record
 from errata.store.adoption import Arrival
-
-_TRUTH = {"true": ("yes", "on", "1"), "false": ("no", "off", "0")}
 
 
 @dataclass(frozen=True)
@@ -62,44 +58,6 @@ class Source:
     usual_places: Callable[[Places], Iterable[Path]] = lambda places: ()
     loaded_by: str = ""
     """Who goes on reading the original."""
-
-
-@dataclass(frozen=True)
-class Page:
-    """A markdown file: its header's entries, and the lines below."""
-
-    entries: Mapping[str, Entry]
-    lines: tuple[str, ...]
-    first_line: int
-
-    @classmethod
-    def of(cls, data: bytes, known: Collection[str]) -> "Page":
-        document = split(data, known)
-        entries = header.entries(document.lines, document.header or range(0))
-        start = document.body.start
-        return cls({entry.key: entry for entry in entries}, document.lines[start:], start + 1)
-
-    @property
-    def body(self) -> str:
-        return "\n".join(self.lines).strip()
-
-    def text(self, key: str) -> str:
-        return self.entries[key].text().strip() if key in self.entries else ""
-
-    def word(self, key: str) -> str:
-        return self.entries[key].word() if key in self.entries else ""
-
-    def items(self, key: str, *, exact: bool = False) -> tuple[str, ...]:
-        return tuple(self.entries[key].items(exact=exact)) if key in self.entries else ()
-
-    def flag(self, key: str, *, default: bool) -> bool:
-        if not (word := self.word(key)):
-            return default
-        if truth := canonical(word, _TRUTH):
-            return truth == "true"
-        raise Unreadable(
-            self.entries[key].span.start + 1, f"`{word[:40]}` is neither true nor false; say which"
-        )
 
 
 def json_object(text: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -30,7 +30,9 @@ _ENCODING_OF_MARK = {
 }
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _MARKERS = re.compile(r"(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)])(?![^ \t])))*+")
-_FENCE = re.compile(r"(?:-{3,}|—-{0,2})\s*")
+# Some editors turn the dashes into a long one.
+DASHES = r"-{3,}|—-{0,2}"
+_FENCE = re.compile(rf"(?:{DASHES})\s*")
 
 
 class Unreadable(ErrataError):
@@ -104,6 +106,15 @@ def decode(data: bytes, errors: Literal["strict", "replace"] = "strict") -> Deco
 
 def split(data: bytes, known: Collection[str]) -> Document:
     """`known` are the header's own keys, which tell a damaged header from prose."""
+    document = as_lines(data)
+    header = _find_header(document.lines, known)
+    if header and sum(len(document.raw[index]) for index in header) > MAX_HEADER:
+        raise Unreadable(header.start, "the header is larger than 64 KB; move long text below it")
+    return replace(document, header=header)
+
+
+def as_lines(data: bytes) -> Document:
+    """A file that is within the limits and holds no conflict. Its header is not looked for."""
     if len(data) > MAX_FILE:
         raise Unreadable(1, "the file is larger than 1 MB; shorten or split it")
     mark, encoding, text = decode(data)
@@ -115,10 +126,7 @@ def split(data: bytes, known: Collection[str]) -> Document:
         if CONFLICT_MARKER.match(line):
             raise Unreadable(number, "conflict marker; finish the merge, or indent it if it is an example")
     _refuse_endless_nesting(lines)
-    header = _find_header(lines, known)
-    if header and sum(len(raw[index]) for index in header) > MAX_HEADER:
-        raise Unreadable(header.start, "the header is larger than 64 KB; move long text below it")
-    return Document(mark, encoding, raw, lines, header)
+    return Document(mark, encoding, raw, lines, None)
 
 
 def _refuse_endless_nesting(lines: Sequence[str]) -> None:
@@ -146,28 +154,34 @@ def _find_header(lines: Sequence[str], known: Collection[str]) -> range | None:
     opening = filled[0]
     if lines[opening].strip() == "+++":
         raise Unreadable(opening + 1, "the header is TOML; write `key: value` lines between two `---` lines")
-    if not _FENCE.fullmatch(lines[opening].lstrip()):
-        _refuse_misplaced_header(lines, filled, known)
-        return None
+    if _FENCE.fullmatch(lines[opening].lstrip()) and (closing := _closing_fence(lines, opening)):
+        span = range(opening + 1, closing)
+        return span if is_header(lines, span, known) else None
+    refuse_damaged_header(lines, known)
+    return None
 
-    closing = _closing_fence(lines, opening)
-    span = range(opening + 1, closing or len(lines))
+
+def is_header(lines: Sequence[str], span: range, known: Collection[str]) -> bool:
+    """Whether the lines between two fences are keys and values, and not prose between two rules."""
     inside = _filled(lines, span)
     is_ours = any(key_of(lines[index].lstrip()) in known for index in inside)
-    if closing is None:
-        if is_ours:
-            raise Unreadable(opening + 1, "the header is never closed; add a `---` line after its last key")
-        return None
     prose = _first_prose(lines, inside)
     if prose is not None:
         if is_ours:
             remedy = "add a `---` line above it, or indent it under its key"
             raise Unreadable(prose + 1, f"text inside the header; {remedy}")
-        return None
-    below = first_filled(lines[closing + 1 :])
-    if is_ours or not inside or _is_another_tools_header([lines[index] for index in inside], below):
-        return span
-    return None
+        return False
+    below = first_filled(lines[span.stop + 1 :])
+    return is_ours or not inside or _is_another_tools_header([lines[index] for index in inside], below)
+
+
+def refuse_damaged_header(lines: Sequence[str], known: Collection[str]) -> None:
+    """For a file that does not open with two fences, and may still have been meant to."""
+    filled = _filled(lines, range(len(lines)))
+    if not filled or not _FENCE.fullmatch(lines[filled[0]].lstrip()):
+        _refuse_misplaced_header(lines, filled, known)
+    elif any(key_of(lines[index].lstrip()) in known for index in filled):
+        raise Unreadable(filled[0] + 1, "the header is never closed; add a `---` line after its last key")
 
 
 def first_filled(lines: Iterable[str]) -> str:

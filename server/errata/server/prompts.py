@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
+import frontmatter
 
 from errata.errors import ErrataError
 from errata.memory import Memory
@@ -37,9 +37,8 @@ def skill(name: str) -> Skill:
         raise ErrataError(f"There is no such prompt. Ask for one of: {', '.join(SKILLS)}.")
     # A wheel carries a copy of the folder; an editable install runs from the checkout.
     folder = _PACKAGE / "skills" if (_PACKAGE / "skills").is_dir() else _PACKAGE.parents[1] / "skills"
-    _, header, body = (folder / name / "SKILL.md").read_text(encoding="utf-8").split("---\n", 2)
-    keys = yaml.safe_load(header)
-    return Skill(name, keys["description"], keys.get("argument-hint", "").strip("[]"), body.strip())
+    post = frontmatter.load(folder / name / "SKILL.md")
+    return Skill(name, str(post["description"]), str(post.get("argument-hint", "")).strip("[]"), post.content)
 
 
 def briefing(memory: Memory) -> str:

@@ -8,8 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from errata.errors import ErrataError
+from errata.exchange.page import Page
 from errata.exchange.places import Origin, Places
-from errata.exchange.source import Found, Item, Page, Source, json_file, text_at, titled
+from errata.exchange.source import Found, Item, Source, json_file, text_at, titled
 from errata.exchange.sources.notes import links, title_of
 from errata.exchange.splitting import split
 from errata.records import header

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from errata.exchange.page import Page
 from errata.exchange.places import Origin
-from errata.exchange.source import Found, Page, Source
+from errata.exchange.source import Found, Source
 from errata.exchange.splitting import split
 from errata.records.record import Record
 

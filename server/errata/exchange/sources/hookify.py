@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from errata.checks.rulebook import compiled
 from errata.errors import ErrataError
+from errata.exchange.page import Page
 from errata.exchange.places import Origin
-from errata.exchange.source import Item, Page, Source, titled
+from errata.exchange.source import Item, Source, titled
 from errata.records.header import Entry
 from errata.records.record import CheckData, Record
 

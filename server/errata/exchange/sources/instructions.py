@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from errata.exchange.page import Page
 from errata.exchange.places import Origin, Places
-from errata.exchange.source import Found, Page, Source
+from errata.exchange.source import Found, Source
 from errata.exchange.splitting import split
 from errata.records.record import Record
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from errata.exchange import block
+from errata.exchange.page import Page
 from errata.exchange.places import Origin
-from errata.exchange.source import Item, Page, Source, dated, titled
+from errata.exchange.source import Item, Source, dated, titled
 from errata.records.reading import link_target
 from errata.records.record import Record
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from errata.errors import ErrataError
+from errata.exchange.page import Page
 from errata.exchange.places import Origin
-from errata.exchange.source import Item, Page, Source, dated, titled
+from errata.exchange.source import Item, Source, dated, titled
 from errata.records.record import LESSON_CATEGORIES, Record, Status, canonical
 
 _KEYS = ("id", "date", "project", "category", "status", "related", "resolution")
