@@ -53,6 +53,14 @@ def test_a_rule_inside_a_long_request_gets_its_own_line(talk, errata):
     assert lines(errata)[0] == (1, MIGRATIONS)
 
 
+def test_a_sentence_keeps_the_one_that_refers_to_it(talk, errata):
+    pair = "One worker polls and the other listens for events. The latter is what we prefer."
+    talk(
+        "one", f"{pair} Change the first worker and its tests. Then write down how a new worker gets started."
+    )
+    assert (1, pair) in lines(errata)
+
+
 def test_a_line_that_a_record_may_cover_names_it_and_stays(talk, errata, project):
     talk("one", PNPM, KOREAN)
     write(project / ".errata/rules/pnpm.md", "---\nid: r-1\n---\n# Use pnpm, never npm\n")

@@ -52,6 +52,7 @@ def test_a_deleted_worktree_that_git_remembers_is_ours(project, memory):
         ("trees/1", "gift-cards", "src/cart.py", Owner.THIS_PROJECT),
         ("shop-web", "main", "README.md", Owner.UNKNOWN),
         ("shop-web", "main", "src/page.ts", Owner.UNKNOWN),
+        ("workshop", "main", "src/cart.py", Owner.UNKNOWN),
         ("trees/1", "main", "src/cart.py", Owner.UNKNOWN),
     ],
 )

@@ -39,13 +39,17 @@ _KINDS = {
     "an order of steps": r"\bbefore (?:you|we|\w+ing)\b|\bfirst\b",
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+_SHOUTED = re.compile(r"\b(?:NEVER|ALWAYS|DO NOT|DON['’]?T|STOP|MUST|EVERY|ONLY)\b")
 _NEGATION = re.compile(r"\b(?:not|never|stop|avoid|without|dont|no more)\b|n't\b|지 ?마|지 말|不要")
 
 
 def cues(sentence: str) -> set[str]:
     """The kinds of cue that it has."""
     text = _folded(sentence)
-    return {kind for kind, pattern in _PATTERNS.items() if pattern.search(text)}
+    kinds = {kind for kind, pattern in _PATTERNS.items() if pattern.search(text)}
+    if _SHOUTED.search(sentence):
+        kinds.add("shouting")
+    return kinds
 
 
 def is_negative(text: str) -> bool:

@@ -6,7 +6,7 @@ from errata.learning import regression
 from errata.learning.cues import cues
 from errata.learning.sentences import sentences
 
-CUE_WEIGHT = 1.5
+_FOR_A_CUE = 1.5
 _WORTH_LISTING = 0.5
 # A nudge costs the agent's attention, and the user a record that nobody wanted.
 _WORTH_A_NUDGE = 1.25
@@ -27,7 +27,7 @@ def score(message: str) -> float:
     if len(said) > 1:
         wording = max(wording, max(map(model.score, said)) - 0.8 * chances)
     kinds = set().union(*map(cues, said))
-    return wording + CUE_WEIGHT * (len(kinds) - 0.5 * chances)
+    return wording + _FOR_A_CUE * (len(kinds) - 0.5 * chances)
 
 
 def is_feedback(message: str) -> bool:

@@ -5,6 +5,7 @@ No small classifier can tell a lasting correction from other messages, so nothin
 
 import heapq
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -24,9 +25,11 @@ _TYPED_AT_THE_START = 2
 # Ten times what fits in a digest. All pairs of these are compared, and the rest are dropped.
 _CANDIDATES = 3000
 _SAME_THING = 0.75
-# Each in units of the detector's score.
+# What raises a line, roughly in log odds.
+_FOR_A_CUE = 2.25
 _FOR_AN_ECHO = 8.0
 _FOR_REPETITION = 3.0
+_REFERS_BACK = re.compile(r"(?i)(?:that|those|it|they|the latter|the former)\b")
 _FILLERS = frozenset(terms("ok okay yes yeah yep great thanks hmm well"))
 _CHORES = frozenset(
     terms(
@@ -84,24 +87,34 @@ def digest(said: Iterable[Message]) -> Digest:
 
 
 def _lines_of(message: Message) -> Iterator[Line]:
-    """A short message stays whole. In a long one, a rule is usually one sentence."""
     # Masked before it is cut, since half a secret would not be recognised.
-    parts = sentences(mask(message.text))
-    if sum(map(len, parts)) <= _SHORT_MESSAGE:
-        parts = [" ".join(parts)]
+    parts = _passages(sentences(mask(message.text)))
     for number, part in enumerate(parts):
         kinds = cues(part)
         if not kinds and (is_small_talk(part) or (len(parts) > 1 and len(terms(part)) < 3)):
             continue
         text = one_line(part, _LONGEST_LINE)
-        # Cues count double here, where a false alarm costs only a line.
-        score = detector.score(part) + detector.CUE_WEIGHT * len(kinds)
+        # Cues count for more than in the nudge, since a false alarm costs only a line.
+        score = detector.score(part) / 2 + _FOR_A_CUE * len(kinds)
         # A long line takes the room of two, and a long message is often a specification.
-        score -= math.log(max(len(text), _SHORT_LINE)) + math.log(len(parts))
+        score -= math.log(max(len(text), _SHORT_LINE)) + math.log(len(parts)) / 2
         # Pasted text lies in the middle of a message, and comes again word for word.
         may_be_pasted = _TYPED_AT_THE_START <= number < len(parts) - 1
         is_routine = not kinds and (may_be_pasted or _CHORES.issuperset(_telling_words(part)))
         yield Line(text, message, score, is_routine, {message.conversation})
+
+
+def _passages(said: Sequence[str]) -> list[str]:
+    """A short message stays whole. A long one falls into sentences, each with those that refer to it."""
+    if sum(map(len, said)) <= _SHORT_MESSAGE:
+        return [" ".join(said)]
+    passages = [said[0]]
+    for sentence in said[1:]:
+        if _REFERS_BACK.match(sentence) and len(passages[-1]) + len(sentence) < _LONGEST_LINE:
+            passages[-1] += f" {sentence}"
+        else:
+            passages.append(sentence)
+    return passages
 
 
 def _likeliest(lines: Iterable[Line], count: int) -> list[Line]:

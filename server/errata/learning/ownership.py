@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from enum import Enum, auto
 from functools import cached_property
 from itertools import islice
@@ -67,7 +68,8 @@ class Ownership:
         if any(folder.is_relative_to(worktree) for worktree in self._worktrees):
             return True
         has_our_branch = start.branch not in _IN_EVERY_REPOSITORY and start.branch in self._branches
-        has_our_name = self._project.name.rpartition("/")[2].lower() in start.folder.lower()
+        name = re.escape(self._project.name.rpartition("/")[2])
+        has_our_name = bool(re.search(rf"(?i)(?<![a-z]){name}(?![a-z])", start.folder))
         if has_our_branch and has_our_name:
             return True
         return (has_our_branch or has_our_name) and self._has_our_files(transcript, folder)
