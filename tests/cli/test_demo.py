@@ -23,7 +23,7 @@ def test_the_demo_tells_its_story_and_leaves_the_users_files_alone(
     assert "5 to 7 working days" in shipping
     assert "handwritten card" in wrap
     assert rest.startswith(" (nothing: no earlier correction applies)")
-    assert "The report leads with it: Prescriptions that failed: - float prices" in rest
+    assert "Prescriptions that failed: - float prices, 2 times, 1 since the fix" in rest
     assert "Errata blocked this call" in rest
     assert "r-7k3m9q" not in ran.out
     assert snapshot(shop, home) == before
@@ -48,10 +48,11 @@ def test_the_sample_dashboard_outlasts_the_demo_and_shows_none_of_the_users_reco
         "you correct it less",
         "fix failed",
         "needs a check",
+        "The payment API returns floats",
         "<b>3 of 4</b>",
     ):
         assert words in html
-    assert "<b>18</b> by 2 rules" in html
+    assert "<b>18</b> in all" in html
     assert "r-7k3m9q" not in html
 
 

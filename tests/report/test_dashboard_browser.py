@@ -55,6 +55,9 @@ def stock(project, count):
     quoted = "'{}'".format(MARKUP.replace("'", "''"))
     header = f"date: {dt.date.today()}\nrelated: [oldest]\nid: {quoted}\npattern: {quoted}\ntags: [{quoted}]"
     write(project / ".errata/lessons/new.md", f"---\n{header}\n---\n# {MARKUP}\n\n{MARKUP}\n\n{'w' * 300}\n")
+    write(
+        project / ".errata/patterns/p.md", f"---\nprescription: rule\n---\n# {MARKUP}\n## Cause\n{MARKUP}\n"
+    )
     write(project / ".errata/rules/oldest.md", f"---\ndate: 2020-01-01\n---\n# {KOREAN}\n")
 
 
@@ -122,15 +125,51 @@ def test_links_filters_and_paging_reach_hidden_records(visit, project):
     page = visit()
     listed(page).first.click()
     for _ in range(2):
-        page.locator("#record-0 .link a").click()
+        page.locator("details[open] .link a").first.click()
         expect(page.locator("summary:focus")).to_contain_text(KOREAN)
         page.select_option("#kind", "lesson")
         expect(listed(page)).to_have_count(7)
     page.select_option("#kind", "")
     page.locator("#records .more").press("Enter")
     expect(listed(page)).to_have_count(20)
-    expect(page.locator("#record-15 summary")).to_be_focused()
+    expect(page.locator("summary").nth(15)).to_be_focused()
     expect(page.locator("#records .more")).to_be_hidden()
+
+
+def test_a_check_is_shown_and_found_as_written_and_only_text_is_searched(visit, project):
+    forbids = ["::error", "a  b", r"postgres://\w+:\w+@"]
+    for number, forbid in enumerate(forbids):
+        header = f"date: 2026-01-01\nchecks:\n  - target: edit\n    forbid: '{forbid}'"
+        write(project / f".errata/rules/n{number}.md", f"---\n{header}\n---\n# Never {number}\n")
+    page = visit()
+    for forbid in forbids:
+        page.fill("#search", forbid.replace("a  b", "n1"))
+        expect(listed(page)).to_have_count(1)
+        listed(page).click()
+        assert page.locator("details:not([hidden]) .check code").last.inner_text() == forbid
+    for word in ("md", "rule", "2026", "forbid"):
+        page.fill("#search", word)
+        expect(page.locator("#found")).to_have_text("No record matches")
+
+
+def test_the_same_record_opens_after_the_page_is_written_again(visit, project, errata):
+    stock(project, 20)
+    page = visit()
+    listed(page).first.click()
+    page.locator("details[open] .link a").click()
+    write(project / ".errata/rules/newer.md", "---\ndate: 2021-01-01\n---\n# Between the two\n")
+    errata("dashboard", "--no-open")
+    page.reload()
+    expect(page.locator("details[open] .title")).to_have_text([KOREAN])
+
+
+def test_a_phone_shows_each_weeks_number_and_keeps_a_long_title_short(visit, project, lesson):
+    for week in range(26):
+        lesson(f"n{week}", "Mind the long title " * 200, date=dt.date.today() - dt.timedelta(weeks=week))
+    page = visit(viewport=PHONE)
+    expect(page.locator(".chart text:visible")).to_have_text(["1"] * 12)
+    for part in ("#pattern-list > li", "summary"):
+        assert page.locator(part).first.bounding_box()["height"] < PHONE["height"] * 0.75
 
 
 def test_without_scripts_every_record_shows(visit, project):

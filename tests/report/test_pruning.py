@@ -125,7 +125,34 @@ def test_stale_paths_and_links_are_named(project, home, rule, open_memory, conne
     rule("shelved", "Be brief", "paths: [api/**]\nstatus: archived")
     write(home / ".errata/rules/go.md", "---\npaths: ['*.go']\n---\nRun gofmt")
     assert connect(open_memory()).call("prune_rules").splitlines() == [
+        "Would remove links to records that are gone:",
+        "[orphan] r-gone",
         "Stale, and left alone:",
         ".errata/rules/moved.md:1: [moved] its paths match no file (api/**); update or archive it",
-        ".errata/rules/orphan.md:1: [orphan] `related` names r-gone, which is gone; remove it from the list",
+        "Nothing was changed; to do it, call again with dry_run=false.",
     ]
+
+
+def test_pruning_removes_only_the_links_that_lead_nowhere(errata, memory, rule):
+    rule("kept", "Wrap errors")
+    rule("a", "Sort imports", "related: [gone, kept]\nsupersedes: [older]\nstatus: archived")
+    rule("b", "Name constraints", 'related: ["[[gone]]"]')
+    assert "prune --apply" in errata("doctor").out
+    errata("prune", "--apply")
+    assert [(memory.get(id).related, memory.get(id).supersedes) for id in "ab"] == [(("kept",), ()), ((), ())]
+    assert "gone" not in errata("doctor").out
+
+
+def test_a_link_to_a_file_that_does_not_read_stays(errata, project, rule):
+    rule("a", "Use pnpm", "supersedes: [r-7k3m9q]")
+    write(project / ".errata/rules/use-yarn-7k3m9q.md", "<<<<<<< HEAD\n")
+    before = snapshot(project)
+    errata("prune", "--apply")
+    assert snapshot(project) == before
+
+
+def test_an_expired_record_is_named(errata, rule):
+    rule("freeze", "No deploys", "expires: 2025-01-31")
+    for command in ("doctor", "prune"):
+        assert "[freeze] expired after 2025-01-31" in errata(command).out
+    assert "[freeze] No deploys (2025-01-31)" in errata("report").out

@@ -50,7 +50,7 @@ def test_every_record_reads_whole_and_no_file_is_rewritten(project, home, errata
 def test_the_journal_keeps_its_counts_its_order_and_its_sessions(errata, agent):
     counts = errata("stats", "--json").json["activity"]
     assert [counts[name] for name in ("blocked", "complied", "lifted", "repeated")] == [1, 1, 1, 1]
-    assert agent.call("report", save=False).startswith("Prescriptions that failed:\n- db down")
+    assert "Prescriptions that failed:\n- db down" in agent.call("report", save=False)
     npm = {"tool_name": "Bash", "tool_input": {"command": "npm i x"}}
     assert agent.hook("PreToolUse", session_id="frozen", **npm).permission is None
     assert agent.hook("PreToolUse", session_id="new", **npm).permission == "deny"

@@ -20,8 +20,8 @@ Open = Annotated[bool, typer.Option("--open/--no-open", help="Open the page in t
 
 def run(out: Out = None, show: Open = True) -> None:
     """Write one HTML page on whether the agent is getting better, and open it."""
-    with opened(ranking=True) as memory:
-        html = page.render(figures.gather(memory, dt.date.today()))
+    with opened() as memory:
+        html = page.render(figures.gather(memory.snapshot(), memory.journal, dt.date.today()))
         project = memory.project
         name = hashlib.sha256(bytes(project.root or project.folder)).hexdigest()[:12]
         present(html, out or private_file(memory.settings, name), show=show)

@@ -96,7 +96,7 @@ def _new_shop(keep: Path | None = None) -> Iterator[Memory]:
 def _sample_dashboard(memory: Memory) -> str:
     today = dt.date.today()
     sample_history.live_through(memory, today)
-    return page.render(figures.gather(memory, today), sample=True)
+    return page.render(figures.gather(memory.snapshot(), memory.journal, today), sample=True)
 
 
 def _serve(memory: Memory, port: int, model: str | None, *, show: bool) -> None:
@@ -160,7 +160,7 @@ def _play(agent: Agent) -> None:
     fix = {"resolution": "Added a line on prices to CLAUDE.md", "prescription_type": "claude_md"}
     _show("It is fixed:", agent.call("resolve", ids=re.findall(r"^\[(.+?)\]", first), **fix))
     _show("It happens again:", agent.call("log", **LESSON, what_happened="A refund was a cent short"))
-    _show("The report leads with it:", agent.call("report", save=True).rpartition("\nProposals")[0])
+    _show("The report leads with it:", agent.call("report").partition("\nSeen once")[0])
 
 
 def _first_line(answer: str) -> str:

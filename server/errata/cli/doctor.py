@@ -11,6 +11,7 @@ from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.records.display import one_line
 from errata.report.staleness import stale
+from errata.store import pattern_files
 from errata.wording.phrases import counted, problem_line
 
 # Gives one sentence for each thing that it finds, with the remedy.
@@ -59,7 +60,11 @@ ADVICE: tuple[Examination, ...] = ()
 def run(as_json: Json = False) -> None:
     """Show where things are, and list the files that need attention."""
     with opened() as memory:
-        problems, outdated = memory.snapshot().problems, stale(memory)
+        snapshot = memory.snapshot()
+        problems, outdated = (
+            [*snapshot.problems, *pattern_files.load(memory.project).problems],
+            stale(snapshot),
+        )
         advice, warnings = _findings(memory, ADVICE), _findings(memory, FAULTS)
         if as_json:
             findings = {"problems": problems, "stale": outdated, "warnings": warnings, "advice": advice}

@@ -5,6 +5,7 @@ import typer
 from errata.cli.terminal import Ids, Json, find, opened, respond
 from errata.records.display import line
 from errata.records.record import PRESCRIPTIONS
+from errata.report.findings import prescribed_type
 
 
 def run(
@@ -15,5 +16,7 @@ def run(
 ) -> None:
     """Mark lessons and decisions as fixed, all or none."""
     with opened() as memory:
-        records = memory.resolve([find(memory, id).file for id in ids], resolution, kind)
+        chosen = [find(memory, id) for id in ids]
+        kind = kind or prescribed_type(chosen, memory.snapshot(), memory.journal)
+        records = memory.resolve([record.file for record in chosen], resolution, kind)
         respond(as_json, records, (f"Resolved: {line(record)}" for record in records))

@@ -11,6 +11,7 @@ from errata.hooks.runner import Hooks
 from errata.memory import Memory
 from errata.records.record import CheckData, Record
 from errata.store.journal import DAY
+from errata.tools import TOOLS
 
 _DAYS = 111
 
@@ -104,6 +105,28 @@ _FIXES = {
     42: ("Release steps", "Wrote a release skill with the steps", "skill"),
     37: ("Generated files", "Listed the generated folders in CLAUDE.md", "claude_md"),
 }
+# The agent's regrouping on the last day, without the ids.
+_PRESCRIPTIONS: tuple[dict[str, Any], ...] = (
+    {
+        "name": "Float prices",
+        "cause": "The payment API returns floats, and they spread.",
+        "prescription_type": "check",
+        "prescription": "Forbid parseFloat in the basket and the checkout.",
+    },
+    {
+        "name": "Stock by variant",
+        "cause": "The table is called products, but a row is one scent in one size.",
+        "prescription_type": "claude_md",
+        "prescription": "Say what a row is.",
+    },
+    {
+        "name": "Promised delivery dates",
+        "cause": "The agent assumes that candles are in stock.",
+        "prescription_type": "review",
+        "prescription": "Reread each reply for a promised date.",
+    },
+    {"name": "Shipping labels", "cause": "The printer is old, and is replaced in spring.", "declined": True},
+)
 # Every so many days: a prompt, and the command that the agent then tries.
 _WORK = {
     3: ("Add a product photo for the fig candle", "git status"),
@@ -117,6 +140,9 @@ _WORK = {
 def live_through(memory: Memory, today: dt.date) -> None:
     """Day by day, through the real write path and hooks."""
     hooks = Hooks(memory)
+    coupons = memory.project.folder.parent / "storefront/coupons/codes.ts"
+    coupons.parent.mkdir(parents=True)
+    coupons.touch()
     for ago in range(_DAYS, -1, -1):
         day = today - dt.timedelta(days=ago)
         for period, (prompt, command) in _WORK.items():
@@ -127,11 +153,21 @@ def live_through(memory: Memory, today: dt.date) -> None:
                 memory.save(replace(record, date=day))
         if ago in _FIXES:
             pattern, resolution, prescription = _FIXES[ago]
-            ids = [record.id for record in memory.snapshot().open if record.pattern == pattern]
-            memory.resolve(ids, resolution, prescription)
-            memory.revise_all({id: {"resolved": day} for id in ids})
+            fix = {
+                "status": "resolved",
+                "resolution": resolution,
+                "prescription": prescription,
+                "resolved": day,
+            }
+            memory.revise_all(dict.fromkeys(_open_ids(memory, pattern), fix))
         if ago:
             _age_by_a_day(memory)
+    patterns = [each | {"ids": _open_ids(memory, each["name"])} for each in _PRESCRIPTIONS]
+    TOOLS["report"].call(memory, {"patterns": patterns})
+
+
+def _open_ids(memory: Memory, pattern: str) -> list[str]:
+    return [record.id for record in memory.snapshot().open if record.pattern == pattern]
 
 
 def _converse(hooks: Hooks, session: str, prompt: str, command: str) -> None:

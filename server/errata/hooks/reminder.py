@@ -1,8 +1,10 @@
 """Reminds the user of the report, when one is due."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from errata.hooks.hook import Hook
+from errata.learning.bookmark import unread_conversations
 from errata.report import reminders
 from errata.session.state import State
 from errata.wording import notices
@@ -19,7 +21,8 @@ def remind(hook: Hook) -> None:
     if settings.quiet or state.records_counted == len(hook.snapshot.open):
         return
     state.records_counted = len(hook.snapshot.open)
-    if reminder := reminders.due(hook.snapshot, hook.memory.journal, hook.project.folder / "reports"):
+    count_unread = partial(unread_conversations, hook.project)
+    if reminder := reminders.due(hook.snapshot, hook.memory.journal, count_unread):
         hook.reply.notices.append(
             notices.reminder_notice(reminder, hook.client.command("report", settings.command))
         )

@@ -1,153 +1,233 @@
-"""Open lessons, edits and rejections, grouped into recurring problems, each with a prescription."""
+"""A pattern: one problem, every time that it happened, what was tried, and what to try next."""
 
 import datetime as dt
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
-from errata.memory import Memory
+from errata.records.pattern_file import PatternFile, pattern_key
 from errata.records.record import Record
-from errata.report.reinforcement import Ignored, first_given, ignored_rules
-from errata.report.relapses import came_after, is_evidence, made_at, problem_keys, untried
-from errata.search.match import SAME_PROBLEM
-from errata.search.queries import newest_first
-from errata.store.journal import Usage
+from errata.report import fixes, ladder
+from errata.report.fixes import Fix
+from errata.report.moments import Moment, Occurrence, made
+from errata.report.relapses import by_problem, is_evidence
+from errata.report.revisions import Revisions
+from errata.snapshot import Snapshot
+from errata.store.journal import Journal
+from errata.store.pattern_files import PatternFiles
 
-# Lightest first. Costs are relative: what it takes to write such a fix and to keep it.
-LADDER = (("rule", "claude_md"), ("check",), ("skill",), ("script", "library"), ("mcp",))
-_COSTS = (1, 2, 3, 5, 8)
-_MOST_COMPARED = 1500
+Stage = Literal["failed", "confirmed", "declined", "guessed", "once", "closed"]
+STAGES: tuple[Stage, ...] = ("failed", "confirmed", "declined", "guessed", "once", "closed")
 
 
 @dataclass(frozen=True)
 class Pattern:
     name: str
-    """Empty while it is only proposed."""
+    """Empty until somebody gives it one."""
     records: tuple[Record, ...]
-    count: int = 0
-    """How often it happened: its records, and the exact repeats of them."""
-    failed: tuple[Record, ...] = ()
-    """Resolved records of this problem, after which it came back."""
-    possibly_failed: tuple[Record, ...] = ()
+    """The open ones that show the problem, newest first."""
+    occurrences: tuple[Occurrence, ...]
+    """Oldest first, those that were resolved or archived too."""
+    stage: Stage = "closed"
+    fixes: tuple[Fix, ...] = ()
+    corrected_again: Mapping[str, int] = field(default_factory=dict)
+    """By the file of each of its open rules: the occurrences since that rule was made."""
     ignored: tuple[Record, ...] = ()
-    """Rules against this problem that the agent had been given."""
-    possibly_ignored: tuple[Record, ...] = ()
-    prescription_type: str = "rule"
+    """Rules that were known, and broken since they last changed."""
+    cause: str = ""
+    prescription_type: str = ""
     prescription: str = ""
+    is_prescribed: bool = False
+    """Whether the prescription is that of its file, and not the ladder's next rung."""
+    file: PatternFile | None = None
+    possibly_failed: tuple[Record, ...] = ()
+    possibly_ignored: tuple[Record, ...] = ()
 
     @property
-    def stands_out(self) -> bool:
-        """Whether it is more than one incident of which nothing else is known."""
-        return bool(self.count > 1 or self.name or self.failed or self.possibly_failed or self.ignored)
+    def title(self) -> str:
+        return self.name or self.occurrences[0].record.title
 
     @property
-    def worth(self) -> float:
-        """Impact per cost."""
-        return self.count / _COSTS[max(_rung(self.prescription_type), 0)]
+    def count(self) -> int:
+        return len(self.occurrences)
 
+    @property
+    def since_fix(self) -> int:
+        return len(self.fixes[-1].relapses) if self.fixes else 0
 
-def find(memory: Memory, ignored: Sequence[Ignored] | None = None) -> list[Pattern]:
-    """Those whose fix failed come first, and then the most impact per cost."""
-    snapshot, usage = memory.snapshot(), memory.journal.usage()
-    fixes = defaultdict(list)
-    for record in snapshot.here:
-        if record.status == "resolved":
-            for key in problem_keys(record):
-                fixes[key].append(record)
-    # A record that repeats the text of a named one belongs to that pattern, and shares its history.
-    problems = list(filter(is_evidence, snapshot.here))
-    names = {problem_keys(record)[0]: record.pattern for record in problems if record.pattern}
-    as_filed = {record.file: record for record in problems if record.status == "open"}
-    evidence = [
-        replace(record, pattern=record.pattern or names.get(problem_keys(record)[0], ""))
-        for record in newest_first(as_filed.values())
-    ]
+    @property
+    def failed_fixes(self) -> list[Fix]:
+        return [fix for fix in self.fixes if fix.relapses]
 
-    patterns = []
-    for group in _groups(memory, evidence):
-        same = [(r, fix) for r in group for key in problem_keys(r) for fix in fixes[key]]
-        linked = [(r, other) for r in group for other in snapshot.linked(r) if other.status == "resolved"]
-        failed = _outlived(same, usage)
-        possibly = tuple(untried(_outlived(linked, usage), failed))
-        records = tuple(as_filed[record.file] for record in group)
-        rules = {
-            other.file: other
-            for r in group
-            for other in snapshot.linked(r)
-            if (other.kind, other.status) == ("rule", "open")
-            and 0 < first_given(other, usage) < made_at(r, usage)
-        }
-        pattern = Pattern(group[0].pattern, records, _count(group, usage), failed, possibly)
-        patterns.append(replace(pattern, possibly_ignored=tuple(rules.values())))
-    for each in ignored_rules(memory) if ignored is None else ignored:
-        _add_ignored(patterns, each)
-    return ranked([replace(pattern, prescription_type=_lightest_fix(pattern)) for pattern in patterns])
+    @property
+    def since_rule(self) -> int:
+        """If it began as a rule, how often that had to be said again."""
+        return self.corrected_again.get(self.occurrences[0].record.file, 0)
 
-
-def _add_ignored(patterns: list[Pattern], ignored: Ignored) -> None:
-    """To the pattern that holds its evidence; a rule that was only repeated is a pattern of its own."""
-    rule = ignored.rule
-    for index, pattern in enumerate(patterns):
-        if any(record in pattern.records for record in ignored.evidence):
-            count, rules = pattern.count + ignored.repeats, (*pattern.ignored, rule)
-            patterns[index] = replace(pattern, count=count, ignored=rules, possibly_ignored=())
-            return
-    patterns.append(Pattern(rule.pattern, (rule, *ignored.evidence), 1 + ignored.count, ignored=(rule,)))
+    @property
+    def times(self) -> str:
+        """How often it happened, as the report and the dashboard both say it."""
+        if self.since_fix:
+            return f"{self.count:,} times, {self.since_fix:,} since the fix"
+        count = self.since_rule or self.count
+        times = "1 time" if count == 1 else f"{count:,} times"
+        return f"corrected again {times}" if self.since_rule else times
 
 
 def ranked(patterns: Sequence[Pattern]) -> list[Pattern]:
-    return sorted(patterns, key=lambda pattern: (not pattern.failed, -pattern.worth, not pattern.name))
+    """By stage, then what came back most, then the latest."""
+
+    def rank(pattern: Pattern) -> tuple[object, ...]:
+        latest = pattern.occurrences[-1].moment.day or dt.date.min
+        return STAGES.index(pattern.stage), -pattern.count, -latest.toordinal(), pattern.title
+
+    return sorted(patterns, key=rank)
 
 
-def by_urgency(patterns: Sequence[Pattern]) -> tuple[list[Pattern], list[Pattern], list[Pattern]]:
-    """Those whose fix failed, the others that stand out, and the rest."""
-    return (
-        [pattern for pattern in patterns if pattern.failed],
-        [pattern for pattern in patterns if pattern.stands_out and not pattern.failed],
-        [pattern for pattern in patterns if not pattern.stands_out],
-    )
+class PatternFinder:
+    """Goes only by what is certain: a shared `pattern`, or the same text."""
+
+    def __init__(
+        self, snapshot: Snapshot, files: PatternFiles, journal: Journal, revisions: Revisions
+    ) -> None:
+        self._snapshot = snapshot
+        self._files = files
+        self._revisions = revisions
+        self._usage = journal.usage()
+        self._regrouped = {event.detail: event.time for event in journal.events("regrouped")}  # type: ignore[arg-type]
+        self._repeats = defaultdict(list)
+        for event in journal.events("repeated"):
+            self._repeats[event.record].append(Moment.seen_at(event.time))
+
+    def find(self, records: Sequence[Record]) -> list[Pattern]:
+        """Every problem, also one that was seen once or is closed."""
+        corrections = [record for record in records if record.kind == "rule" or is_evidence(record)]
+        return [self._pattern(group) for group in by_problem(corrections, self._snapshot, self._files)]
+
+    def _pattern(self, members: Sequence[Record]) -> Pattern:
+        occurrences = self._occurrences(members)
+        name = next((record.pattern for record in members if record.pattern), "")
+        file = self._files.named(name)
+        rules = [record for record in members if record.kind == "rule" and record.status == "open"]
+        since_rules = {rule.file: self._since(rule, occurrences) for rule in rules}
+        unanswered = {rule.file: self._since_revised(rule, since_rules[rule.file]) for rule in rules}
+        shown = [r for r in members if r.status == "open" and is_evidence(r)]
+        pattern = Pattern(
+            name=file.name if file else name,
+            records=tuple(sorted(shown, key=_newest_last, reverse=True)),
+            occurrences=tuple(occurrences),
+            fixes=tuple(fixes.of_problem(occurrences, self._usage)),
+            corrected_again={file: len(later) for file, later in since_rules.items()},
+            ignored=tuple(rule for rule in rules if self._was_known(rule, unanswered[rule.file])),
+            cause=file.cause if file else "",
+            file=file,
+        )
+        if file and self._is_pending(file, pattern, rules):
+            pattern = replace(
+                pattern,
+                is_prescribed=True,
+                prescription_type=file.prescription_type,
+                prescription=file.prescription,
+            )
+        if not pattern.records and (pattern.is_prescribed or any(unanswered.values())):
+            pattern = replace(pattern, records=tuple(rules))
+        if not pattern.records:
+            return pattern
+        return replace(
+            pattern,
+            stage=self._stage(pattern),
+            prescription_type=pattern.prescription_type or _next_fix(pattern),
+        )
+
+    def _occurrences(self, members: Sequence[Record]) -> list[Occurrence]:
+        written = [Occurrence(record, made(record, self._usage)) for record in members]
+        written.sort(key=lambda each: (each.moment.order, each.record.id))
+        found = [each for each in written if each.record.kind != "rule"]
+        rules = [each for each in written if each.record.kind == "rule"]
+        # A rule that follows the lessons is their remedy, and no correction of its own.
+        if rules and all(each.came_after(rules[0].moment) for each in found):
+            found.insert(0, rules[0])
+        found += (each for each in rules[1:] if _restates(each, rules[0]))
+        for record in members:
+            # A repeated lesson is saved again, so it has been counted already.
+            if record.kind != "lesson":
+                found += (Occurrence(record, moment, is_repeat=True) for moment in self._repeats[record.id])
+        return sorted(found, key=lambda each: each.moment.order)
+
+    def _since(self, rule: Record, occurrences: Sequence[Occurrence]) -> list[Occurrence]:
+        start, later = made(rule, self._usage), []
+        for each in occurrences:
+            if each.record is rule:
+                is_later = each.is_repeat
+            elif each.record.kind == "rule":
+                is_later = bool(each.moment.follows(start))
+            else:
+                is_later = each.came_after(start)
+            if is_later:
+                later.append(each)
+        return later
+
+    def _since_revised(self, rule: Record, occurrences: Sequence[Occurrence]) -> list[Occurrence]:
+        """A rule that gained a check, or now points to a skill, has not failed in that form yet."""
+        still_open = [each for each in occurrences if each.record.status == "open"]
+        return [each for each in still_open if each.moment.timestamp > self._revisions.last(rule)]
+
+    def _was_known(self, rule: Record, breaches: Sequence[Occurrence]) -> bool:
+        """To say a rule twice in a row is no breach, so a repeat counts once the agent was given the rule."""
+        given = [self._usage.of(rule, type).first for type in ("briefed", "delivered")]
+        for breach in breaches:
+            if not breach.is_repeat or any(0 < time < breach.moment.time for time in given):
+                return True
+        return False
+
+    def _is_pending(self, file: PatternFile, pattern: Pattern, rules: Sequence[Record]) -> bool:
+        """Whether the file has a prescription that was not carried out yet."""
+        if not (file.prescription_type or file.prescription):
+            return False
+        written = self._written(file)
+        if any(_carries_out(fix, file, written) for fix in pattern.fixes):
+            return False
+        if pattern.records:
+            return True
+        # A rule cannot be resolved, so its revision stands for that.
+        return all(self._revisions.last(rule) <= written.timestamp for rule in rules)
+
+    def _stage(self, pattern: Pattern) -> Stage:
+        if pattern.file and pattern.file.declined:
+            declined = self._written(pattern.file)
+            if not any(each.moment.follows(declined) for each in pattern.occurrences):
+                return "declined"
+        if pattern.since_fix:
+            return "failed"
+        return "confirmed" if pattern.count > 1 or pattern.is_prescribed else "once"
+
+    def _written(self, file: PatternFile) -> Moment:
+        return Moment.on(
+            file.date, self._regrouped.get(pattern_key(file.name), 0.0), self._files.changed_at(file)
+        )
 
 
-def _groups(memory: Memory, records: Sequence[Record]) -> list[list[Record]]:
-    """Names are the agent's word and stay as they are. Only the rest is grouped by proposal."""
-    groups = defaultdict(list)
-    for record in records:
-        groups[problem_keys(record)[-1]].append(record)
-    distinct = list(groups.values())
-    unnamed = [group for group in distinct if not group[0].pattern]
-    compared, rest = unnamed[:_MOST_COMPARED], unnamed[_MOST_COMPARED:]
-    clusters = (
-        memory.likeness([group[0] for group in compared]).clusters(SAME_PROBLEM) if compared[1:] else None
-    )
-    proposed = (
-        [[r for index in cluster for r in compared[index]] for cluster in clusters] if clusters else compared
-    )
-    return [group for group in distinct if group[0].pattern] + proposed + rest
+def _carries_out(fix: Fix, file: PatternFile, written: Moment) -> bool:
+    # Within one day a clone cannot tell which came first, so the fix has to be the one prescribed.
+    if fix.moment.day == file.date and file.prescription_type not in ("", fix.record.prescription):
+        return False
+    return fix.moment.follows(written) is not False
 
 
-def _outlived(pairs: Sequence[tuple[Record, Record]], usage: Usage) -> tuple[Record, ...]:
-    """The fixes after which their paired record was made, in the order they were tried."""
-    fixes = {fix.file: fix for record, fix in pairs if came_after(record, fix, usage)}
-    return tuple(
-        sorted(fixes.values(), key=lambda fix: (fix.resolved or dt.date.min, _rung(fix.prescription)))
-    )
+def _restates(later: Occurrence, first: Occurrence) -> bool:
+    """Whether a second rule says the first again, and is no stronger or narrower form of it."""
+    rule = later.record
+    if rule.checks or rule.supersedes or rule.paths != first.record.paths:
+        return False
+    return bool(later.moment.follows(first.moment))
 
 
-def _count(records: Sequence[Record], usage: Usage) -> int:
-    # A repeated lesson is saved again, so it has been counted already.
-    return len(records) + sum(usage.of(r, "repeated").count for r in records if r.kind != "lesson")
+def _next_fix(pattern: Pattern) -> str:
+    tried = [fix.record.prescription for fix in pattern.failed_fixes]
+    tried += map(ladder.type_of, pattern.ignored)
+    return ladder.next_fix(tried, pattern.records)
 
 
-def _lightest_fix(pattern: Pattern) -> str:
-    tried = [fix.prescription for fix in pattern.failed] + [
-        "check" if r.checks else "rule" for r in pattern.ignored
-    ]
-    rung = max((max(_rung(kind), 0) for kind in tried), default=-1) + 1
-    category = Counter(record.category for record in pattern.records).most_common(1)[0][0]
-    if rung == 0 and category in ("missing-knowledge", "environment"):
-        return "claude_md"
-    return LADDER[rung][0] if rung < len(LADDER) else "other"
-
-
-def _rung(prescription_type: str) -> int:
-    return next((rung for rung, types in enumerate(LADDER) if prescription_type in types), -1)
+def _newest_last(record: Record) -> tuple[dt.date, str]:
+    return record.date or dt.date.min, record.id

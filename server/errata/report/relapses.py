@@ -1,11 +1,14 @@
-"""Whether a problem that was resolved has come back."""
+"""Which records are certainly about one problem, and whether a problem that was resolved is back."""
 
-import datetime as dt
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 
+from errata.records.pattern_file import pattern_key
 from errata.records.record import Record
-from errata.search.queries import changed_at
+from errata.report.moments import Occurrence, made, resolved
+from errata.snapshot import Snapshot
 from errata.store.journal import Usage
+from errata.store.pattern_files import PatternFiles
 
 
 def is_evidence(record: Record) -> bool:
@@ -13,20 +16,40 @@ def is_evidence(record: Record) -> bool:
     return record.kind == "lesson" or record.decision in ("edit", "reject")
 
 
-def pattern_key(name: str) -> str:
-    """`Flaky tests` and `flaky-tests` are one pattern."""
-    return "".join(filter(str.isalnum, name.casefold())) or name
+def problem_keys(record: Record) -> set[Hashable]:
+    """Records that share one of these, their text or their pattern, are about one problem."""
+    if record.pattern:
+        return {_text(record), ("pattern", pattern_key(record.pattern))}
+    return {_text(record)}
 
 
-def problem_keys(record: Record) -> list[object]:
-    """Its text, then its pattern. Records that share one are certainly about one problem."""
-    text = record.plain_title if record.kind == "lesson" else record.wording()
-    return [text, *([("pattern", pattern_key(record.pattern))] if record.pattern else [])]
+def by_problem(records: Sequence[Record], snapshot: Snapshot, files: PatternFiles) -> list[list[Record]]:
+    """A record with no pattern joins the one whose text it repeats, or that it supersedes."""
+    problem_of_text: dict[Hashable, Hashable] = {}
+
+    def problem_of(record: Record) -> Hashable:
+        if not record.pattern:
+            return problem_of_text.get(_text(record), _text(record))
+        file = files.named(record.pattern)
+        return "pattern", pattern_key(file.name if file else record.pattern)
+
+    for record in records:
+        if record.pattern:
+            problem_of_text.setdefault(_text(record), problem_of(record))
+    for record in filter(is_evidence, records):
+        if successor := snapshot.superseded_by.get(record.file):
+            problem_of_text.setdefault(_text(successor), problem_of(record))
+
+    groups = defaultdict(list)
+    for record in records:
+        groups[problem_of(record)].append(record)
+    return list(groups.values())
 
 
 def is_back(record: Record, fix: Record, usage: Usage) -> bool:
-    same_problem = not set(problem_keys(record)).isdisjoint(problem_keys(fix))
-    return is_evidence(record) and same_problem and came_after(record, fix, usage)
+    if not is_evidence(record) or problem_keys(record).isdisjoint(problem_keys(fix)):
+        return False
+    return Occurrence(record, made(record, usage)).came_after(resolved(fix, usage))
 
 
 def untried(fixes: Iterable[Record], failed: Sequence[Record]) -> list[Record]:
@@ -35,29 +58,6 @@ def untried(fixes: Iterable[Record], failed: Sequence[Record]) -> list[Record]:
     return [fix for fix in fixes if fix not in failed and fix.resolution not in known]
 
 
-def came_after(record: Record, fix: Record, usage: Usage) -> bool:
-    """Whether `record` was made after `fix` was resolved."""
-    made, resolved = record.date, fix.resolved or fix.date
-    if made and resolved and made != resolved:
-        return made > resolved
-    # Files carry days. Within one day the journal decides, if it saw either happen.
-    resolved_at = usage.of(fix, "resolved").last
-    if made and resolved and not (usage.of(record, "saved").count or resolved_at):
-        # In another clone only a link tells, since it is written on the newer record.
-        return fix.id in record.related
-    return made_at(record, usage) > (resolved_at or _time(resolved, fix))
-
-
-def made_at(record: Record, usage: Usage) -> float:
-    """As closely as the record's date, the journal and the file's own time tell."""
-    saved = usage.of(record, "saved").first
-    return (
-        saved if saved and record.date in (None, dt.date.fromtimestamp(saved)) else _time(record.date, record)
-    )
-
-
-def _time(day: dt.date | None, record: Record) -> float:
-    changed = changed_at(record)
-    if day is None or dt.date.fromtimestamp(changed) == day:
-        return changed
-    return (day - dt.date(1970, 1, 1)).total_seconds()
+def _text(record: Record) -> Hashable:
+    # A decision's title is only its situation, which many decisions share.
+    return record.wording() if record.kind == "decision" else record.plain_title

@@ -1,38 +1,74 @@
-"""When a rule last changed, by whatever hand."""
+"""When a rule last changed, by whatever hand. Only what came after that counts against it."""
 
 import contextlib
 import datetime as dt
 import hashlib
 import time
-from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
-from errata.memory import Memory
+from errata.errors import ErrataError
 from errata.records.record import Record
 from errata.search.queries import changed_at
-from errata.store.project import Project
+from errata.store.journal import Journal, Usage
+from errata.store.project import Project, git
+
+# Any line but `pattern: ...` and the header's fences: to name a rule's pattern is no revision.
+_REVISED_LINE = "^([^p-]|p[^a]|pa[^t]|pat[^t]|-[^-])"
 
 
-def revised_at(memory: Memory, rules: Iterable[Record]) -> dict[str, float]:
-    """By file. The journal keeps each version's time, since a checkout or a `pattern` renews the file's."""
-    known = dict(event.detail.partition("/")[::2] for event in memory.journal.events("checked"))
-    times = {}
-    for rule in rules:
-        version = hashlib.sha256(ascii(replace(rule, file="", pattern="")).encode()).hexdigest()[:12]
-        if version not in known:
-            known[version] = dt.datetime.fromtimestamp(_written_at(memory.project, rule), dt.UTC).isoformat()
-            memory.journal.note("checked", [rule], f"{version}/{known[version]}")
-        times[rule.file] = dt.datetime.fromisoformat(known[version]).timestamp()
-    return times
+class Revisions:
+    """The journal keeps the time of each version, since a checkout or a `pattern` renews the file's."""
+
+    def __init__(self, project: Project, journal: Journal) -> None:
+        self._project = project
+        self._journal = journal
+
+    def last(self, rule: Record) -> float:
+        essence = replace(rule, file="", pattern="", related=())
+        version = hashlib.sha256(ascii(essence).encode()).hexdigest()[:12]
+        if version not in self._known:
+            self._known[version] = dt.datetime.fromtimestamp(self._written_at(rule), dt.UTC).isoformat()
+            self._journal.note("checked", [rule], f"{version}/{self._known[version]}")
+        return dt.datetime.fromisoformat(self._known[version]).timestamp()
+
+    @cached_property
+    def _known(self) -> dict[str, str]:
+        known = {}
+        for event in self._journal.events("checked"):
+            version, _, written = event.detail.partition("/")
+            known[version] = written
+        return known
+
+    @cached_property
+    def _saves(self) -> Usage:
+        return self._journal.usage("saved")
+
+    def _written_at(self, rule: Record) -> float:
+        times = [changed_at(rule), time.time()]
+        with contextlib.suppress(ErrataError, OSError, ValueError):
+            times.append(_in_main_worktree(self._project, Path(rule.file)))
+        if not self._saves.of(rule, "saved").count:
+            with contextlib.suppress(ErrataError):
+                times.append(_in_git(Path(rule.file)))
+        return min(times)
 
 
-def _written_at(project: Project, rule: Record) -> float:
+def _in_main_worktree(project: Project, file: Path) -> float:
     """A new worktree shares the journal of the main one, and so the age of its files."""
-    file, written = Path(rule.file), min(changed_at(rule), time.time())
     if project.root and project.repository and project.repository != project.git_dir:
-        with contextlib.suppress(OSError, ValueError):
-            original = project.repository.parent / file.relative_to(project.root)
-            if original.is_file() and original.read_bytes() == file.read_bytes():
-                return min(written, original.stat().st_mtime)
-    return written
+        original = project.repository.parent / file.relative_to(project.root)
+        if original.is_file() and original.read_bytes() == file.read_bytes():
+            return original.stat().st_mtime
+    return time.time()
+
+
+def _in_git(file: Path) -> float:
+    """A teammate's rule is as old as its last commit, not as the checkout. Zero if it was never revised."""
+    path = ("--", f":(literal){file.name}")
+    is_tracked = git(file.parent, "ls-tree", "HEAD", *path)
+    if not is_tracked or git(file.parent, "diff", "--name-only", f"-G{_REVISED_LINE}", "HEAD", *path):
+        return time.time()
+    last_change = ("log", "-1", "--no-show-signature", "--format=%at", "--diff-filter=M")
+    return float(git(file.parent, *last_change, f"-G{_REVISED_LINE}", *path) or 0)

@@ -10,6 +10,7 @@ from errata.records.display import label, line, one_line
 from errata.records.record import PRESCRIPTIONS, STATUSES, Kind, Record
 from errata.records.validation import changeable_fields
 from errata.report import pruning
+from errata.report.findings import prescribed_type
 from errata.store.catalog import NoSuchRecord
 from errata.tools import checking, saving
 from errata.tools.arguments import About, Object, Parameter, SavedAnswer, Texts, Tool, accept, one_of
@@ -36,7 +37,8 @@ def resolve(
     and Errata warns if the problem comes back."""
     snapshot = memory.snapshot()
     names = [name for id in ids for name in ([id] if snapshot.find(id) else re.split(r"\s*,\s*", id)) if name]
-    records = memory.resolve(names, resolution, prescription_type)
+    kind = prescription_type or prescribed_type(list(map(snapshot.get, names)), snapshot, memory.journal)
+    records = memory.resolve(names, resolution, kind)
     return "\n".join(section(f"Resolved {phrases.counted(len(records), 'record')}:", map(line, records)))
 
 
@@ -53,28 +55,35 @@ def prune_rules(
     delete_unused_days: Annotated[int, "Default 90"] = pruning.UNUSED_DAYS,
     similarity_threshold: Annotated[float, About("Default 0.9", most=1)] = pruning.SIMILARITY,
 ) -> str:
-    """Call when the user wants the rules tidied. Merges identical rules, archives unused ones, and lists
-    similar and stale ones for you to judge."""
-    plan = pruning.plan(memory, delete_unused_days, similarity_threshold)
+    """Call when the user wants the rules tidied. Merges identical rules, archives unused ones, removes dead
+    links, and lists similar and stale ones for you to judge."""
+    snapshot, usage = memory.snapshot(), memory.journal.usage()
+    plan = pruning.plan(snapshot, usage, memory.likeness, delete_unused_days, similarity_threshold)
     if not dry_run:
-        pruning.carry_out(memory, plan)
+        memory.revise_all(plan.changes())
     return pruned(
         memory, plan, dry_run, apply="call again with dry_run=false", undo='revise(id, status="open")'
     )
 
 
 def pruned(memory: Memory, plan: pruning.Plan, dry_run: bool, *, apply: str, undo: str) -> str:
-    merged, archived = ("Would merge", "Would archive") if dry_run else ("Merged", "Archived")
+    merged, archived, removed = "Merged", "Archived", "Removed"
+    if dry_run:
+        merged, archived, removed = "Would merge", "Would archive", "Would remove"
+    unlinked = (f"{label(dead.record)} {one_line(dead.names)}" for dead in plan.dead_links)
     merges = (f"{' '.join(map(label, copies))} into {line(kept)}" for kept, *copies in plan.identical)
     pairs = (f"{cosine:.2f} {line(one)} | {line(other)}" for one, other, cosine in plan.similar)
     lines = [
         *section(f"{merged}, as identical:", merges),
         *section(f"{archived}, as unused:", map(line, plan.unused)),
+        *section(f"{removed} links to records that are gone:", unlinked),
         *section("Similar, but they may differ or contradict, so left alone:", pairs),
         *section("Stale, and left alone:", (phrases.problem_line(memory.project, p) for p in plan.stale)),
     ]
-    if plan.identical or plan.unused:
-        lines.append(f"Nothing was changed; to do it, {apply}." if dry_run else f"{undo} brings one back.")
+    if dry_run and plan.changes():
+        lines.append(f"Nothing was changed; to do it, {apply}.")
+    elif plan.identical or plan.unused:
+        lines.append(f"{undo} brings one back.")
     return "\n".join(lines) or "Nothing to prune."
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from errata.records.display import excerpt, label, one_line
 from errata.records.record import Problem, Record
-from errata.report.reminders import Reminder
+from errata.report.reminders import MOST_COUNTED, Reminder
 from errata.store.project import Project
 from errata.wording.phrases import counted, problem_line
 
@@ -21,11 +21,15 @@ def crowded_notice(left_out: int) -> str:
 
 
 def reminder_notice(reminder: Reminder, report_command: str) -> str:
+    news = []
     if record := reminder.repeated:
-        news = f'"{one_line(record.pattern or record.title, 80)}" has kept coming back for weeks'
-    else:
-        news = f"{reminder.new_lessons:,} new lessons"
-    return f"Errata: {news}. {report_command} finds the lightest fix."
+        news.append(f'"{one_line(record.pattern or record.title, 80)}" has kept coming back for weeks')
+    if reminder.new_lessons:
+        news.append(counted(reminder.new_lessons, "new lesson"))
+    if reminder.unread:
+        more = " or more" if reminder.unread == MOST_COUNTED else ""
+        news.append(f"{counted(reminder.unread, 'conversation')}{more} not yet read for corrections")
+    return f"Errata: {', and '.join(news)}. {report_command} finds the lightest fix."
 
 
 def problems_notice(project: Project, problems: Sequence[Problem]) -> str:

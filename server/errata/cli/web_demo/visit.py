@@ -84,7 +84,7 @@ class Visit:
         return latest.read_text(encoding="utf-8") if latest else "There is nothing to report."
 
     def dashboard(self) -> str:
-        return page.render(figures.gather(self._memory, dt.date.today()))
+        return page.render(figures.gather(self._memory.snapshot(), self._memory.journal, dt.date.today()))
 
     def _paths(self) -> dict[str, Path]:
         paths = {}

@@ -1,27 +1,20 @@
-"""All that the dashboard shows, gathered from the records and the journal."""
+"""All that the dashboard shows. What it shares with `stats` and the report is counted by their code."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from errata.memory import Memory
 from errata.records.record import Problem, Record
-from errata.report import patterns
+from errata.report import statistics
 from errata.report.dashboard.trend import Trend, trend
-from errata.report.patterns import Pattern
-from errata.report.reinforcement import ignored_rules
-from errata.report.relapses import is_evidence, problem_keys
+from errata.report.findings import Findings
 from errata.report.staleness import stale
-from errata.report.statistics import activity_of
+from errata.report.statistics import Activity
 from errata.search.queries import newest_first
+from errata.snapshot import Snapshot
+from errata.store import pattern_files
+from errata.store.journal import Journal
 from errata.store.project import Project
-
-
-@dataclass(frozen=True)
-class Rule:
-    record: Record
-    activity: dict[str, int]
-    corrected_again: int
 
 
 @dataclass(frozen=True)
@@ -29,52 +22,54 @@ class Figures:
     project: Project
     today: dt.date
     trend: Trend
-    patterns: list[Pattern]
-    """Those that stand out, the failed fixes first."""
-    holding: list[Record]
-    """The latest fix of each problem that has not come back since."""
-    rules: list[Rule]
+    findings: Findings
+    activity: dict[str, int]
+    rules: list[Activity]
     """The open ones, the least heeded first."""
+    ignored: set[str]
+    """The files of the rules that were broken since they last changed."""
+    unusable: set[str]
+    """The files of the rules that have a check which is skipped."""
     records: list[Record]
     links: dict[str, list[Record]]
     """By file."""
+    superseded_by: Mapping[str, Record]
+    expired: set[str]
     problems: list[Problem]
 
 
-def gather(memory: Memory, today: dt.date) -> Figures:
-    snapshot, usage = memory.snapshot(), memory.journal.usage()
-    ignored = ignored_rules(memory)
-    failed, recurring, _ = patterns.by_urgency(patterns.find(memory, ignored))
-    again = {each.rule.file: each.count for each in ignored}
-    rules = [Rule(r, activity_of(r, usage), again.get(r.file, 0)) for r in snapshot.open if r.kind == "rule"]
-    rules.sort(
-        key=lambda rule: (rule.corrected_again, rule.activity["blocked"], rule.activity["delivered"]),
-        reverse=True,
-    )
+def gather(snapshot: Snapshot, journal: Journal, today: dt.date) -> Figures:
+    counted = statistics.gather(snapshot, journal)
+    open_rules = {record.file for record in snapshot.open if record.kind == "rule"}
+    rules = [each for each in counted.each if each.record.file in open_rules]
+    rules.sort(key=_interest, reverse=True)
     records = newest_first(snapshot.here)
-    rank = {record.file: index for index, record in enumerate(records)}
+    files = pattern_files.load(snapshot.project)
     return Figures(
-        project=memory.project,
+        project=snapshot.project,
         today=today,
-        trend=trend(snapshot.here, memory.journal.events("repeated"), today),
-        patterns=failed + recurring,
-        holding=_holding(snapshot.here, failed),
+        trend=trend(counted.findings.patterns, today),
+        findings=counted.findings,
+        activity=counted.activity,
         rules=rules,
+        ignored={rule.file for pattern in counted.findings.patterns for rule in pattern.ignored},
+        unusable={problem.file for problem in snapshot.rulebook.problems},
         records=records,
-        links={
-            r.file: sorted(filter(snapshot.applies, snapshot.linked(r)), key=lambda o: rank[o.file])
-            for r in records
-        },
-        problems=[*memory.snapshot().problems, *stale(memory)],
+        links=_links(snapshot, records),
+        superseded_by=snapshot.superseded_by,
+        expired={record.file for record in snapshot.expired},
+        problems=[*snapshot.problems, *files.problems, *stale(snapshot)],
     )
 
 
-def _holding(records: Sequence[Record], failed: Sequence[Pattern]) -> list[Record]:
-    seen = {key for pattern in failed for fix in pattern.failed for key in problem_keys(fix)}
-    fixes = [record for record in records if record.status == "resolved" and is_evidence(record)]
-    holding = []
-    for fix in sorted(fixes, key=lambda fix: fix.resolved or dt.date.min, reverse=True):
-        if seen.isdisjoint(keys := problem_keys(fix)):
-            holding.append(fix)
-        seen.update(keys)
-    return holding
+def _interest(rule: Activity) -> tuple[int, int, int]:
+    return rule.corrected_again, rule.counts["blocked"], rule.counts["delivered"]
+
+
+def _links(snapshot: Snapshot, records: list[Record]) -> dict[str, list[Record]]:
+    position = {record.file: index for index, record in enumerate(records)}
+    links = {}
+    for record in records:
+        shown = [other for other in snapshot.linked(record) if other.file in position]
+        links[record.file] = sorted(shown, key=lambda other: position[other.file])
+    return links

@@ -39,10 +39,10 @@ function searchable(choose) {
   const everything = found.textContent;
   const texts = new Map();
 
-  // Without the headings and the titles of other records, which would match too much.
+  // Only what its author wrote: labels, dates, paths and other records' titles would match too much.
   function textOf(record) {
     if (!texts.has(record)) {
-      const parts = [...record.querySelectorAll("summary, dd:not(.link)")];
+      const parts = [...record.querySelectorAll(".text")];
       texts.set(record, folded(parts.map((part) => part.textContent).join(" ")));
     }
     return texts.get(record);
@@ -53,7 +53,7 @@ function searchable(choose) {
     const count = choose(
       (record) =>
         [kind, status].every(({ id, value }) => !value || record.dataset[id] === value) &&
-        words.every((word) => textOf(record).includes(word)),
+        words.every((word) => textOf(record).includes(word) || word === folded(record.dataset.id)),
     );
     const matches = count ? `${count.toLocaleString("en")} of ${everything}` : "No record matches";
     found.textContent = words.length || kind.value || status.value ? matches : everything;

@@ -3,13 +3,12 @@
 import datetime as dt
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from errata.records.record import Record
-from errata.report.relapses import is_evidence, problem_keys
-from errata.store.journal import Happening
+from errata.report.moments import Occurrence
+from errata.report.patterns import Pattern
 
 COMPARED_WEEKS = 4
 _MOST_WEEKS = 26
@@ -45,21 +44,30 @@ class Trend:
         return _joined(self.weeks[-2 * COMPARED_WEEKS : -COMPARED_WEEKS])
 
 
-def trend(records: Sequence[Record], repeats: Sequence[Happening], today: dt.date) -> Trend:
-    corrections = [record for record in records if record.kind == "rule" or is_evidence(record)]
-    counts = Counter(
-        ((today - day).days // 7, again) for day, again in _occasions(corrections, repeats) if day <= today
-    )
-    span = max((ago + 1 for ago, _ in counts), default=0)
-    weeks = [
-        Week(today - dt.timedelta(days=7 * ago + 6), counts[ago, False], counts[ago, True])
-        for ago in reversed(range(min(max(span, 2 * COMPARED_WEEKS), _MOST_WEEKS)))
-    ]
-    found = Trend(weeks, "early", sum(record.date is None for record in corrections))
+def trend(patterns: Sequence[Pattern], today: dt.date) -> Trend:
+    new: Counter[int] = Counter()
+    again: Counter[int] = Counter()
+    undated, first_day = 0, _first_day(patterns)
+    for pattern in patterns:
+        for position, occurrence in enumerate(pattern.occurrences):
+            if not (day := occurrence.moment.day):
+                undated += 1
+            elif first_day <= day <= today and not _is_imported(occurrence):
+                counts = again if position else new
+                counts[(today - day).days // 7] += 1
+
+    span = max((*new, *again), default=-1) + 1
+    shown = min(max(span, 2 * COMPARED_WEEKS), _MOST_WEEKS)
+    weeks = [Week(today - dt.timedelta(7 * ago + 6), new[ago], again[ago]) for ago in reversed(range(shown))]
+    found = Trend(weeks, "early", undated)
     # The first week is never compared: a backlog is saved in it, which would make any later week look good.
     if span <= 2 * COMPARED_WEEKS:
         return found
-    return replace(found, verdict=verdict(found.before.total, found.recent.total))
+    change = verdict(found.before.total, found.recent.total)
+    # Weeks with no correction at all are more likely weeks without Errata.
+    if change == "more" and not found.before.total:
+        return found
+    return replace(found, verdict=change)
 
 
 def verdict(before: int, recent: int) -> Verdict:
@@ -72,17 +80,18 @@ def verdict(before: int, recent: int) -> Verdict:
     return "fewer" if recent < before else "more"
 
 
-def _occasions(corrections: Sequence[Record], repeats: Sequence[Happening]) -> Iterator[tuple[dt.date, bool]]:
-    """The day of each correction, and whether its problem was known by then."""
-    known: set[object] = set()
-    for record in sorted(corrections, key=lambda record: record.date or dt.date.min):
-        keys = problem_keys(record)
-        if record.date:
-            yield record.date, not known.isdisjoint(keys)
-        known.update(keys)
-    # A repeated lesson is saved again, so it has been counted already.
-    unsaved = {record.id for record in corrections if record.kind != "lesson"}
-    yield from ((dt.date.fromtimestamp(event.time), True) for event in repeats if event.record in unsaved)
+def _first_day(patterns: Sequence[Pattern]) -> dt.date:
+    """The project's history starts with its own first correction, however old the global ones are."""
+    days: list[dt.date] = []
+    for pattern in patterns:
+        own = (each for each in pattern.occurrences if each.record.scope != "global")
+        days += (each.moment.day for each in own if each.moment.day)
+    return min(days, default=dt.date.min)
+
+
+def _is_imported(occurrence: Occurrence) -> bool:
+    """A rule that was copied from another file was no correction on that day."""
+    return bool(occurrence.record.source) and not occurrence.is_repeat
 
 
 def _joined(weeks: Sequence[Week]) -> Week:

@@ -1,10 +1,11 @@
 import datetime as dt
+import json
 import os
+import re
 import time
 
 import pytest
 
-from errata.report.reinforcement import ignored_rules
 from errata.store.journal import DAY
 from tests.conftest import git, write
 
@@ -35,11 +36,11 @@ def test_a_rule_that_was_delivered_and_corrected_again_is_prescribed_a_check(pro
     agent.prompt("hello")
     agent.call(tool, **again)
     answer = agent.call("report")
-    assert f"Prescription: check\n  Delivered, and corrected again: [{id}] Use pnpm" in answer
-    assert "**Delivered, and corrected again:** Use pnpm" in saved_report(project)
+    assert f"Prescription: check\n  Known, and corrected again: [{id}] Use pnpm" in answer
+    assert "**Known, and corrected again:** Use pnpm" in saved_report(project)
 
     agent.call("revise", id=id, changes={"checks": [CHECK]})
-    assert "corrected again" not in agent.call("report", save=False)
+    assert "Known, and" not in agent.call("report", save=False)
     agent.call("add_rule", title="Use pnpm")
     assert "Prescription: skill" in agent.call("report", save=False)
 
@@ -48,14 +49,25 @@ def test_a_rule_that_was_repeated_before_it_was_ever_delivered_has_not_failed(ag
     agent.call("add_rule", title="Use pnpm")
     agent.call("add_rule", title="Use pnpm")
     agent.prompt("hello")
-    assert agent.call("report").startswith("Nothing to report")
+    answer = agent.call("report")
+    assert "corrected again 1 time. Prescription: rule" in answer and "Known, and" not in answer
+
+
+def test_a_teammate_sees_that_a_rule_was_broken_until_it_is_revised(agent, errata, in_a_clone, go_to_day):
+    rule = agent.save("add_rule", title="Use pnpm")
+    in_a_clone("list")
+    go_to_day(3)
+    lesson = agent.save("log", category="misunderstanding", lesson="Never run npm")
+    agent.call("report", patterns=[{"name": "npm", "ids": [rule, lesson]}])
+    for run in (errata, in_a_clone):
+        assert "npm, corrected again 1 time. Prescription: check" in run("report", "--no-save").out
 
 
 def test_a_mere_neighbour_of_a_delivered_rule_waits_for_the_agent_to_confirm(agent):
     rule = agent.save("add_rule", title="Install packages with pnpm")
     agent.prompt("hello")
     lesson = agent.save("log", category="misunderstanding", lesson="Packages come from pnpm", pattern="npm")
-    assert f"Prescription: rule\n  Possibly in spite of: [{rule}]" in agent.call("report", save=False)
+    assert f"(pattern: npm)\n  Possibly in spite of: [{rule}]" in agent.call("report", save=False)
     assert "Prescription: check" in agent.call("report", patterns=[{"name": "npm", "ids": [rule, lesson]}])
 
 
@@ -65,7 +77,7 @@ def test_a_check_that_keeps_being_lifted_is_named(project, agent):
     assert "lifted" not in agent.call("report")
     agent.prompt(f"/errata:allow {id}", session_id="two")
     assert f"[{id}] Use pnpm (2 times)" in agent.call("report")
-    assert "Use pnpm (lifted 2 times)" in saved_report(project)
+    assert "): lifted 2 times" in saved_report(project)
     agent.call("revise", id=id, changes={"checks": [CHECK | {"unless": " -g"}]})
     agent.prompt(f"/errata:allow {id}", session_id="three")
     assert "lifted" not in agent.call("report")
@@ -97,14 +109,17 @@ def test_neither_a_patterns_name_nor_a_checkout_is_a_revision(project, agent, re
     assert "corrected again" in agent.call("report", patterns=[{"name": "npm", "ids": ["pnpm"]}])
     touch(repeated)
     assert "corrected again" in agent.call("report")
-    assert "Open lessons, edits and rejections: 0. Recurring problems: 1." in saved_report(project)
+    assert "Times corrected again: 1. Exact repeats among them, seen on one machine: 1." in saved_report(
+        project
+    )
 
 
-def test_a_new_worktree_keeps_what_the_journal_saw(project, memory, repeated):
+def test_a_new_worktree_keeps_what_the_journal_saw(project, errata, repeated, monkeypatch):
     git(project, "add", ".")
     git(project, "commit", "--quiet", "-m", "Start")
     git(project, "worktree", "add", "--quiet", "../fix")
-    assert [each.count for each in ignored_rules(memory.at(project.parent / "fix"))] == [1]
+    monkeypatch.chdir(project.parent / "fix")
+    assert "Known, and corrected again: [pnpm]" in errata("report").out
 
 
 def test_unrecorded_feedback_is_masked_only_counted_in_the_file_and_dropped_after_a_month(
@@ -164,3 +179,22 @@ def test_a_lesson_that_resembles_a_rule_is_to_be_joined_to_it_and_not_forgotten(
     answer = agent.call("log", category="misunderstanding", lesson="Packages come from pnpm")
     assert "If one is the same problem, call report(patterns=" in answer
     assert "forget(" not in answer
+
+
+def test_unread_conversations_bring_a_reminder_until_they_are_scanned(project, home, agent, errata, later):
+    agent.call("add_rule", title="Use pnpm")
+    folder = home / ".claude/projects" / re.sub(r"\W|_", "-", str(project))
+    for number in range(20):
+        said = {"type": "user", "cwd": str(project), "message": {"role": "user", "content": f"Task {number}"}}
+        write(folder / f"{number}.jsonl", json.dumps(said | {"timestamp": "2026-01-01T10:00:00Z"}) + "\n")
+    assert "20 conversations not yet read" in agent.prompt("hello").notice
+    errata("scan", "--digest", "--new")
+    later(8)
+    assert agent.prompt("hello", session_id="two").notice == ""
+
+
+def test_a_declined_pattern_brings_no_reminder(project, agent, lesson):
+    for id in "ab":
+        lesson(id, f"Lesson {id}", pattern="flaky")
+    write(project / ".errata/patterns/flaky.md", "---\ndeclined: true\ndate: 2025-03-02\n---\n")
+    assert agent.prompt("hello").notice == ""
