@@ -148,3 +148,11 @@ def test_suggested_commands_work_in_the_shell_of_a_user_who_has_only_the_plugin(
 def test_a_correction_brings_the_nudge_and_an_ordinary_request_does_not(claude):
     assert NUDGE in claude.run("No, I told you to use the existing helper, not write a new one.").sent(0)
     assert NUDGE not in claude.run("Add a page that lists the candles.").sent(0)
+
+
+def test_the_briefing_comes_before_the_first_prompt_and_only_once(claude):
+    """What comes with a prompt is dropped when the user rewinds to it."""
+    claude.write(".errata/rules/dates.md", STANDING_RULE)
+    sent = claude.run("Hello.").sent(0)
+    assert sent.count("Never promise a delivery date") == 1
+    assert re.search(r"SessionStart hook additional context: <errata>", sent)

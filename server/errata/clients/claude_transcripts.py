@@ -30,6 +30,8 @@ _NOT_THE_USER = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _COMMAND = re.compile(r"(?s)(?:<command-message>.*?</command-message>\s*)?<command-name>/?([^<]*)")
 _TELLING_INPUTS = ("command", "file_path", "notebook_path", "url", "description")
 # The client cuts a longer folder name, and adds a hash.
+_FIRST_REPLY_WITHIN = 512 * 1024
+_REPLY = re.compile(rb'"type": ?"assistant"')
 _LONGEST_NAME = 200
 
 
@@ -56,6 +58,12 @@ class ClaudeTranscript(Transcript):
             if folder := text_of(entry, "cwd"):
                 return Start(folder, text_of(entry, "gitBranch"))
         return Start()
+
+    def has_reply_after(self, offset: int) -> bool:
+        with self.path.open("rb") as file:
+            file.seek(offset)
+            added = file.read(_FIRST_REPLY_WITHIN)
+        return len(added) == _FIRST_REPLY_WITHIN or bool(_REPLY.search(added))
 
     def messages(self, advance: Advance = unwatched) -> Iterator[Message]:
         context = ""

@@ -89,6 +89,10 @@ class Transcript(ABC):
     def start(self) -> Start:
         """Where the conversation began."""
 
+    def has_reply_after(self, offset: int) -> bool:
+        """Whether the agent has spoken since the file was of this size. If that cannot be told, it has."""
+        return True
+
     @abstractmethod
     def messages(self, advance: Advance = unwatched) -> Iterator[Message]:
         """The user's own words."""

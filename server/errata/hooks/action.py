@@ -6,12 +6,13 @@ import re
 from errata.hooks import deeds
 from errata.hooks.delivering import best_scores, deliver, matched_words, matching_work
 from errata.hooks.hook import Hook
-from errata.records import globs
+from errata.records.record import Record
 from errata.search.match import FAINT, STRONG, Match
 from errata.session import selection
 from errata.session.deliveries import Delivery
 from errata.session.trail import Moment
 from errata.session.turn import Allowance, Request, Work
+from errata.snapshot import Snapshot
 from errata.wording import unasked
 
 _MOST_FILES = 20
@@ -32,7 +33,7 @@ def before_tool(hook: Hook) -> None:
     paths = [path for path in map(hook.project.relative, files) if path]
     fits = [
         (narrowness, record)
-        for narrowness, record in selection.naming(hook.snapshot.with_paths, paths)
+        for narrowness, record in selection.naming(hook.snapshot, paths)
         if hook.delivered.is_news(Delivery.full(record), despite_briefing=True)
     ]
     if not fits:
@@ -40,7 +41,7 @@ def before_tool(hook: Hook) -> None:
     records = selection.by_precedence(fits, hook.memory.journal.usage("repeated"))
     chosen = selection.for_files(records, hook.delivered, selection.BUDGET - unasked.FILE_OVERHEAD)
     hook.reply.context += unasked.with_file(", ".join(paths), chosen, len(records) - len(chosen))
-    told = {each.record.id: f"paths: {', '.join(each.record.paths)}" for each in chosen}
+    told = {each.record.id: f"paths: {', '.join(each.record.paths) or 'its package'}" for each in chosen}
     deliver(hook, chosen, Moment("file", paths[0], told))
 
 
@@ -74,7 +75,8 @@ def _recall_for(hook: Hook, deed: deeds.Deed) -> None:
     matches = matching_work(hook, deed.text, FAINT if may_be_reviewed else selection.ACTION_ALONE)
     if may_be_reviewed:
         _note_for_review(conversation.shared(Work), matches)
-    close = [match for match in matches if match.score > selection.ACTION_ALONE and _may_bear_on(match, deed)]
+    close = [match for match in matches if match.score > selection.ACTION_ALONE]
+    close = [match for match in close if _may_bear_on(hook.snapshot, match.record, deed)]
     scored = selection.with_request(close, dict(conversation.shared(Request).request_scores))
     chosen = selection.for_action(scored, delivered, max(left, 0))
     allowance.allowance_used += len(chosen)
@@ -84,10 +86,9 @@ def _recall_for(hook: Hook, deed: deeds.Deed) -> None:
         deliver(hook, chosen, Moment("action", deed.name, told, best_scores(scored), bar))
 
 
-def _may_bear_on(match: Match, deed: deeds.Deed) -> bool:
+def _may_bear_on(snapshot: Snapshot, record: Record, deed: deeds.Deed) -> bool:
     """A record that names its files says nothing about others."""
-    named = match.record.paths
-    return not (named and deed.paths) or any(globs.matches(named, path) for path in deed.paths)
+    return not (record.paths and deed.paths) or selection.names_one(snapshot, record, deed.paths)
 
 
 def _note_for_review(work: Work, matches: list[Match]) -> None:

@@ -1,6 +1,8 @@
 """What is done when the user sends a prompt."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 
 from errata.clients.messages import slash_command, typed
 from errata.errors import ErrataError
@@ -30,13 +32,21 @@ class Delegation(State):
     """Whether this agent's prompts come from another agent."""
 
 
+@dataclass
+class Bookmark(State):
+    transcript_size: int = -1
+    """At the latest prompt."""
+
+
 def expect_a_task(hook: Hook) -> None:
     if hook.client.delegates_by_prompt:
         hook.conversation.own(Delegation).is_delegated = True
 
 
 def at_prompt(hook: Hook) -> None:
-    is_briefed = hook.delivered.is_briefed
+    delivered = hook.delivered
+    if _was_withdrawn(hook):
+        delivered.forget_this_turn()
     hook.conversation.shared(Turns).turn += 1
     hook.conversation.shared(Work).work_scores.clear()
     is_users = not hook.conversation.own(Delegation).is_delegated
@@ -51,7 +61,7 @@ def at_prompt(hook: Hook) -> None:
     enforcement.at_prompt()
     if request and not command and is_users:
         feedback.listen(hook, request)
-    if not is_briefed:
+    if not delivered.is_briefed:
         briefing.brief(hook)
     if command in ("errata:why", "why"):
         _explain(hook, request)
@@ -59,6 +69,17 @@ def at_prompt(hook: Hook) -> None:
         _recall(hook, request)
     hook.report_problems()
     reminder.remind(hook)
+
+
+def _was_withdrawn(hook: Hook) -> bool:
+    """Whether the last prompt was taken back before any answer. The client then drops what came with it."""
+    if not (hook.client.transcripts and hook.event.transcript_path):
+        return False
+    bookmark, path = hook.conversation.own(Bookmark), Path(hook.event.transcript_path)
+    # Before the first prompt there is no file yet.
+    size = path.stat().st_size if os.path.isfile(path) else 0
+    earlier, bookmark.transcript_size = bookmark.transcript_size, size
+    return 0 <= earlier < size and not hook.client.transcripts(path).has_reply_after(earlier)
 
 
 def _explain(hook: Hook, id: str) -> None:

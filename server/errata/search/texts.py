@@ -3,6 +3,7 @@
 import re
 
 from errata.records.record import Record
+from errata.search.words import unaccented
 
 MAX_QUERY = 4000
 _MAX_PASSAGE = 1000
@@ -59,5 +60,5 @@ def query_parts(query: str) -> list[str]:
 
 def gist_of_work(work: str) -> str:
     """Its first distinct words. Code's punctuation and repetition cost a model time, and tell it nothing."""
-    words = (word.lower() for word in _WORD_IN_CODE.findall(work) if len(word) > 1)
+    words = (word.lower() for word in _WORD_IN_CODE.findall(unaccented(work)) if len(word) > 1)
     return " ".join(list(dict.fromkeys(words))[:_WORDS_OF_WORK])

@@ -53,6 +53,7 @@ class Sending(NamedTuple):
 @dataclass
 class Sent(State):
     is_briefed: bool = False
+    briefed_in_turn: int = 0
     sent: dict[str, Sending] = field(default_factory=dict)
     """By each record's version."""
 
@@ -69,9 +70,15 @@ class Delivered:
         return self._state.is_briefed
 
     def start_afresh(self, briefing: Iterable[Delivery]) -> None:
-        self._state.is_briefed = True
+        self._state.is_briefed, self._state.briefed_in_turn = True, self._conversation.turn
         self._state.sent.clear()
         self.remember(briefing, in_briefing=True)
+
+    def forget_this_turn(self) -> None:
+        state, turn = self._state, self._conversation.turn
+        state.sent = {version: sending for version, sending in state.sent.items() if sending.turn != turn}
+        if state.briefed_in_turn == turn:
+            state.is_briefed = False
 
     def has_seen(self, record: Record) -> bool:
         """Whether the record, as it is now, was sent at any time."""

@@ -4,11 +4,11 @@ import datetime as dt
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from errata.records import globs
 from errata.records.record import Record
 from errata.search.match import STRONG, Match
 from errata.session.briefing import standing_rules
 from errata.session.deliveries import Delivered, Delivery, fitting, size
+from errata.store.catalog import Catalog
 from errata.store.journal import Usage
 
 BUDGET = 2000
@@ -71,14 +71,18 @@ def for_action(scored: Sequence[tuple[float, Record]], delivered: Delivered, mos
     return [offer for offer in offers if delivered.is_news(offer, despite_briefing=True)][:most]
 
 
-def naming(records: Sequence[Record], paths: Sequence[str]) -> list[tuple[int, Record]]:
+def naming(catalog: Catalog, paths: Sequence[str]) -> list[tuple[int, Record]]:
     """The records whose globs match one of the paths, each with how narrowly."""
     fits = []
-    for record in records:
-        hits = [hit for path in paths if (hit := globs.narrowness(record.paths, path)) is not None]
+    for record in catalog.with_paths:
+        hits = [hit for path in paths if (hit := catalog.narrowness(record, path)) is not None]
         if hits:
             fits.append((max(hits), record))
     return fits
+
+
+def names_one(catalog: Catalog, record: Record, paths: Sequence[str]) -> bool:
+    return bool(record.paths) and any(catalog.narrowness(record, path) is not None for path in paths)
 
 
 def by_precedence(fits: Sequence[tuple[int, Record]], usage: Usage) -> list[Record]:

@@ -34,7 +34,7 @@ def leave(conversation: Conversation, project: Project, moment: Moment) -> None:
     """Apart from the conversation's state, which every event reads."""
     row = asdict(moment) | {"turn": conversation.turn, "time": time.time(), "agent": conversation.agent}
     conversation.append(_trail(conversation.session), f"{time.time_ns()} {moment.occasion}", row)
-    if moment.occasion in ("briefing", "prompt"):
+    if moment.occasion == "prompt":
         conversation.append(_latest(project), "session", conversation.session)
 
 

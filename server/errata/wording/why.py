@@ -47,7 +47,9 @@ def why_not(record: Record, moments: Sequence[Moment], snapshot: Snapshot) -> li
     """What kept the record from the latest turns."""
     if record.status != "open":
         return [f"It is {record.status}, and only open records are sent."]
-    if record not in snapshot.open:
+    if snapshot.is_muted(record):
+        return ["You have muted it in this project."]
+    if record not in snapshot.in_work_tree:
         return ["It does not apply in this project."]
     if not moments:
         return [NOTHING]
@@ -62,7 +64,8 @@ def why_not(record: Record, moments: Sequence[Moment], snapshot: Snapshot) -> li
         reasons.append(f"The agent has not run {one_line(' or '.join(record.commands), 200)}.")
     if record.source:
         reasons.append(f"While the client loads {one_line(record.source)}, it comes only at an action.")
-    if not occasions - {"briefing"} and not record.always:
+    has_passed = any(moment.scores.get(record.id, 0.0) > moment.bar for moment in moments)
+    if not (has_passed or record.always or occasions - {"briefing"}):
         reasons.append(
             "To bring it closer, add such a request to its `when`, or the wrong code as its bad example."
         )
