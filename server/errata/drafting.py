@@ -19,6 +19,7 @@ from errata.records.validation import validated
 from errata.store import placement
 from errata.store.catalog import Catalog
 from errata.store.project import Project
+from errata.store.provenance import source_fields
 from errata.store.writer import FileWrite
 
 _SCOPES = ("project", "private", "global")
@@ -54,8 +55,10 @@ def of_new(project: Project, record: Record) -> Draft:
     names = (field.name for field in fields(Record) if field.name not in ("id", "scope", "file", "notes"))
     given = {name: getattr(record, name) for name in names if getattr(record, name) != getattr(blank, name)}
     base = project.folders[0].base if record.scope == "project" else project.folders[-1].base
-    values, was_masked = _storable(project, base, record.kind, given | {"title": record.title})
+    values, was_masked = _storable(base, record.kind, given | {"title": record.title})
     draft = placed(project, Record(record.kind, **values, scope=record.scope))
+    sourced: dict[str, Any] = source_fields(project, draft, values)
+    draft, values = replace(draft, **sourced), values | sourced
     require_proven(draft)
     return Draft(draft, values, was_masked)
 
@@ -119,7 +122,8 @@ def merged_into(earlier: Record, draft: Draft) -> dict[str, Any]:
 
 
 def of_change(catalog: Catalog, record: Record, given: Mapping[str, Any]) -> Revision:
-    values, was_masked = _storable(catalog.project, catalog.folder_of(record).base, record.kind, given)
+    values, was_masked = _storable(catalog.folder_of(record).base, record.kind, given)
+    values |= source_fields(catalog.project, record, values)
     resolves = values.get("status") == "resolved" and (record.status != "resolved" or "resolved" in values)
     if resolves:
         _require_resolvable(record)
@@ -167,16 +171,12 @@ def _require_resolvable(record: Record) -> None:
         )
 
 
-def _storable(
-    project: Project, base: Path, kind: Kind, given: Mapping[str, Any]
-) -> tuple[dict[str, Any], bool]:
+def _storable(base: Path, kind: Kind, given: Mapping[str, Any]) -> tuple[dict[str, Any], bool]:
     valid = validated(kind, given)
     values = mask_fields(valid)
     was_masked = values != valid
     if "checks" in values:
         values["checks"] = tuple(_portable(base, check) for check in values["checks"])
-    if os.path.isabs(source := values.get("source", "")):
-        values["source"] = project.relative(source) or source
     return _portable(base, values), was_masked
 
 

@@ -128,3 +128,18 @@ def test_stats_count_records_and_deliveries(agent):
         "On this machine: briefed 1, delivered 1.",
         f"[{id}] Join the VPN (delivered 1)",
     } <= set(lines)
+
+
+def test_a_record_shows_its_links_both_ways_and_its_neighbours_apart(agent, project):
+    write(project / ".errata/rules/a.md", "# Start postgres before integration tests\nSee [[b]].")
+    write(project / ".errata/rules/b.md", "# Be brief")
+    write(project / ".errata/rules/c.md", "---\nrelated: a\n---\n# Use tabs")
+    write(project / ".errata/rules/d.md", "# Start postgres before the integration tests, always")
+    relations = [line.partition("]")[0] for line in agent.call("search", id="a").splitlines()[3:6]]
+    assert relations == ["related: [b", "linked from: [c", "similar, not linked: [d"]
+
+
+def test_a_long_record_is_cut_and_its_file_named(agent, project):
+    write(project / ".errata/context/big.md", "# Big\n" + "word " * 168_000)
+    answer = agent.call("search", id="big")
+    assert len(answer) < 21_000 and answer.endswith("The rest is in .errata/context/big.md.)")

@@ -68,7 +68,8 @@ def test_bad_files_hide_no_record_and_no_check(bad_files, project, agent, errata
     }
     answer = agent.before("Bash", command="npm i")
     assert answer.permission == "deny"
-    assert f"For {len(UNREADABLE + DOUBTFUL) - 1} more" in answer.notice
+    assert "a check is off" in answer.notice
+    assert f"For {len(UNREADABLE + DOUBTFUL) - 2} more" in answer.notice
 
 
 def test_no_tool_rewrites_a_file_that_it_cannot_read(bad_files, project, agent):
@@ -92,3 +93,14 @@ def test_awkward_files_are_changed_by_each_tool_and_come_back_byte_for_byte(proj
         assert errata("restore", name, "--back", 3).code == 0
         assert file.read_bytes() == AWKWARD[name]
     assert errata("doctor").code == 0
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["chekcs:\n  - target: command\n    forbid: ^npm", "checks:\n  - target: command\n    forbid: /^npm/"],
+)
+def test_the_user_is_told_once_of_a_check_that_is_off_whatever_else_is_wrong(agent, project, header):
+    write(project / ".errata/lessons/a.md", "---\ndate: soon\n---\n# A")
+    write(project / ".errata/rules/pnpm.md", f"---\n{header}\n---\n# Use pnpm")
+    first, second = agent.prompt("hello there"), agent.prompt("go on")
+    assert "a check is off. .errata/rules/pnpm.md:2" in first.notice and not second.notice

@@ -2,10 +2,11 @@ from typing import Annotated, Any
 
 import typer
 
-from errata.cli.terminal import Json, complete_id, opened, respond
+from errata.cli.terminal import Json, complete_id, find, opened, respond
 from errata.errors import ErrataError
 from errata.records.display import line
 from errata.records.record import DECISIONS, KINDS, LESSON_CATEGORIES, Kind, Record, Scope
+from errata.wording import cautions
 from errata.wording.phrases import saved_lines
 
 # Each kind has its own name for the reason.
@@ -63,11 +64,11 @@ def run(
             "expires": expires or None,
         }
         values[_WHY[kind]] = "\n\n".join(filter(None, (values.get(_WHY[kind]), why)))
-        replaced = [memory.snapshot().get(id, prefix=True).id for id in supersedes or ()]
+        replaced = [find(memory, id).file for id in supersedes or ()]
         lists = {"when": when, "paths": paths, "tags": tags, "commands": commands, "supersedes": replaced}
         values |= {name: tuple(items or ()) for name, items in lists.items()}
         saved = memory.save(Record(kind, title, always=always, scope=_scope(private, central), **values))
-        lines = saved_lines(memory.project, saved)
+        lines = [*saved_lines(memory.project, saved), *cautions.after_saving(memory.project, saved)]
         if similar := [f"  {line(other)}" for other in saved.similar if other.status == "open"]:
             lines += ["These may say the same, or the opposite:", *similar]
         respond(as_json, vars(saved), lines)

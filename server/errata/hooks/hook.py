@@ -17,10 +17,11 @@ from errata.session.deliveries import Delivered
 from errata.snapshot import Snapshot
 from errata.store.project import Project
 from errata.store.provenance import Provenance
-from errata.wording import notices
+from errata.wording import cautions, notices
 
 _PARSING_SECONDS = 0.5
 # Other events of the session take milliseconds. Behind one that is stuck, a record may be sent twice.
+_MOST_CHECKS_NAMED = 3
 _SESSION_SECONDS = 0.25
 
 
@@ -71,5 +72,11 @@ class Hook:
         )
 
     def report_problems(self) -> None:
-        if self.snapshot.problems:
-            self.reply.tell_once(notices.problems_notice(self.project, self.snapshot.problems))
+        """Checks that are off are named first, so that no lesser problem hides them."""
+        file_problems = self.snapshot.file_problems
+        off = [*(each for each in file_problems if each.stops_a_check), *self.snapshot.rulebook.problems]
+        for problem in off[:_MOST_CHECKS_NAMED]:
+            self.reply.tell_once(cautions.check_is_off(self.project, problem))
+        rest = [*off[_MOST_CHECKS_NAMED:], *(each for each in file_problems if not each.stops_a_check)]
+        if rest:
+            self.reply.tell_once(notices.problems_notice(self.project, rest))

@@ -5,7 +5,7 @@ from errata.records.display import one_line
 from errata.session import receipts
 from errata.session.deliveries import Delivery
 from errata.store.catalog import NoSuchRecord
-from errata.wording import notices, phrases
+from errata.wording import cautions, notices, phrases
 
 
 def after_tool(hook: Hook) -> None:
@@ -26,5 +26,7 @@ def after_tool(hook: Hook) -> None:
     else:
         verb, undo = "saved", phrases.shell_command(program, "forget", record.id)
     hook.reply.notices.append(notices.saved_notice(record, verb, undo))
+    for caution in cautions.never_committed(hook.project, [record]):
+        hook.reply.tell_once(notices.warning_notice(caution))
     # The agent has just written it.
     hook.delivered.remember([Delivery.full(record)])

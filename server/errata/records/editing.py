@@ -15,7 +15,7 @@ Splice = tuple[range, list[str]]
 # The items of a list, given its key and its entry.
 ListReader = Callable[[str, Entry], Any]
 
-_FREE_TEXT = ("title", "resolution")
+_FREE_TEXT = ("title", "resolution", "quote")
 _OPENS_A_BLOCK_SCALAR = re.compile(r"(?:^|[:-])\s+[|>][-+]?$")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from errata.records.display import excerpt
-from errata.records.document import Document, Unreadable
+from errata.records.document import MAX_HEADER, Document, Unreadable, decode
 from errata.records.header import Entry, key_of
 from errata.records.record import FOLDERS, CheckData, Kind
 from errata.records.values import truth_of
@@ -24,6 +24,7 @@ _CHECK_KEYS = ("forbid", "require", "unless", "catches", "allows")
 _ON_SWITCHES = ("enabled", "enable", "active")
 _OFF_SWITCHES = ("disabled", "disable", "inactive", "archived", "deprecated", "obsolete")
 
+_KEY_OF_A_CHECK = re.compile(r"(?im)(?:^[ -]{0,20}|[{,] ?)(?:target|forbid|require):")
 _CHECK_IN_TEXT = re.compile(r"(?i)\s*checks?:\s*-\s*(?:target|forbid|require):")
 _REGEX_LITERAL = re.compile(r"/(?P<inner>(?:[^/\\]|\\.)+)/(?P<flags>[gimsu]{0,3})")
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200b\u202f\u2060\ufeff]")
@@ -72,6 +73,11 @@ def refuse_hidden_header(document: Document, known: Collection[str]) -> None:
         raise Unreadable(filled[0] + 1, "the record is inside a code fence; remove the fence's two lines")
     if document.header is not None and opening[0] == "---" and key_of(opening[1]) in known:
         raise Unreadable(filled[0] + 1, "this is a second header; move its keys into the first")
+
+
+def holds_a_check(data: bytes) -> bool:
+    """By its looks, for a file that does not read as meant."""
+    return bool(_KEY_OF_A_CHECK.search(decode(data[:MAX_HEADER], "replace").text))
 
 
 def checks_in_text(document: Document) -> int | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -52,6 +52,7 @@ KEYS = (
     "related",
     "supersedes",
     "source",
+    "quote",
     "pattern",
     "resolution",
     "prescription",
@@ -80,7 +81,8 @@ def read(data: bytes, kind: Kind, file: str) -> tuple[Record | None, tuple[Probl
             return None, ()
         _require_a_title(parsed.record)
     except Unreadable as error:
-        return None, (Problem(file, error.line, excerpt(f"not loaded: {error}")),)
+        stops_a_check = kind == "rule" and pitfalls.holds_a_check(data)
+        return None, (Problem(file, error.line, excerpt(f"not loaded: {error}"), stops_a_check),)
     return parsed.record, parsed.problems
 
 
@@ -96,14 +98,21 @@ def parse(data: bytes, kind: Kind, file: str) -> Parsed:
     if kind == "decision" and not values.keys() & {"status", "decision"}:
         values["status"] = adr.stated_status(parsed.document.lines[parsed.document.body.start :]) or "open"
     record = Record(kind, **values, notes=parsed.body.notes, file=file)
-    problems += (Problem(file, line, message) for line, message in _doubts(parsed, record))
+    problems += _doubts(parsed, record)
+    if (
+        problems
+        and (kind, record.status) == ("rule", "open")
+        and not record.checks
+        and pitfalls.holds_a_check(data)
+    ):
+        problems = [replace(problem, stops_a_check=True) for problem in problems]
     problems.sort(key=lambda problem: problem.line)
     return Parsed(**vars(parsed), record=record, problems=tuple(problems))
 
 
 def read_value(kind: Kind, key: str, entry: Entry) -> Any:
     match key:
-        case "title" | "resolution":
+        case "title" | "resolution" | "quote":
             return entry.text()
         case "date" | "resolved" | "expires":
             return day(entry)
@@ -160,20 +169,20 @@ def flag_or_text(word: str) -> bool | str:
     return word if truth is None else truth
 
 
-def _doubts(parsed: ParsedFile, record: Record) -> Iterator[tuple[int, str]]:
-    """What reads, and will not do what it seems to; each with its line."""
+def _doubts(parsed: ParsedFile, record: Record) -> Iterator[Problem]:
+    """What reads, and will not do what it seems to."""
     for key, (*_, entry) in parsed.entries.items():
-        messages: list[str] = []
         if key in KEYS:
-            messages += glob_faults(key, getattr(record, key))
-        else:
-            messages.append(pitfalls.idle_key(entry, record.kind, record.status == "open"))
-        if key == "checks":
-            for number, check in enumerate(record.checks, 1):
-                messages += (f"check {number} may never fire: {why}" for why in pitfalls.idle_patterns(check))
-        yield from ((entry.line_number, message) for message in messages if message)
+            for fault in glob_faults(key, getattr(record, key)):
+                yield Problem(record.file, entry.line_number, fault)
+        elif message := pitfalls.idle_key(entry, record.kind, record.status == "open"):
+            yield Problem(record.file, entry.line_number, message)
+    for number, check in enumerate(record.checks, 1):
+        for why in pitfalls.idle_patterns(check):
+            at = parsed.entries["checks"][-1].line_number
+            yield Problem(record.file, at, f"check {number} cannot work: {why}", stops_a_check=True)
     if not record.checks and (line := pitfalls.checks_in_text(parsed.document)):
-        yield line, "these checks are only text; move them into the header, between its two `---` lines"
+        yield Problem(record.file, line, "these checks are only text; move them into the header")
 
 
 def _require_a_title(record: Record) -> None:

@@ -154,6 +154,8 @@ class Problem:
     file: str
     line: int
     message: str
+    stops_a_check: bool = False
+    """Whether the file holds a check that is off because of this."""
 
 
 def new_id(kind: Kind) -> str:

@@ -118,7 +118,7 @@ def store_readings(cache: Cache, readings: Mapping[str, Reading]) -> None:
                 [
                     reading.stamp,
                     reading.record and to_json(reading.record),
-                    [(problem.line, problem.message) for problem in reading.problems],
+                    [(problem.line, problem.message, problem.stops_a_check) for problem in reading.problems],
                 ]
             ).encode()
             for file, reading in readings.items()

@@ -1,21 +1,28 @@
 """Tools that list and show records of every status."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Annotated
 
+from errata.budget import NO_DEADLINE, Deadline
 from errata.memory import Memory
 from errata.records import display
 from errata.records.display import harmless, label, one_line
 from errata.records.reading import KEYS
 from errata.records.record import FOLDERS, KINDS, STATUSES, Record
 from errata.search.queries import newest_first
-from errata.tools.arguments import About, one_of
+from errata.store.catalog import Catalog
+from errata.store.project import Project
+from errata.tools.arguments import About, one_of, tool_deadline
 from errata.tools.recalling import Limit
 from errata.wording import phrases
 
 _MOST_ROWS = 100
+_MOST_LINKS = 20
+_MOST_CHARACTERS = 20_000
 
 
 def list_memory(memory: Memory, recent: Annotated[int, "How many of the newest records"] = 10) -> str:
@@ -32,7 +39,7 @@ def list_memory(memory: Memory, recent: Annotated[int, "How many of the newest r
             *section("Newest:", map(row, newest)),
             *section(
                 "Files that need attention:",
-                (phrases.problem_line(memory.project, p) for p in memory.snapshot().problems),
+                (phrases.problem_line(memory.project, p) for p in snapshot.problems),
             ),
         ]
     )
@@ -51,7 +58,7 @@ def search(
 ) -> str:
     """Call to read one record in full, or to filter all records, resolved and archived ones too."""
     if id:
-        return whole(memory, memory.read(id))
+        return _in_full(memory, memory.read(id))
     records = memory.search(keyword, kind=kind, category=category, project=project, status=status)
     page = records[offset : offset + min(limit, _MOST_ROWS)]
     if not page:
@@ -70,29 +77,53 @@ def section(heading: str, rows: Iterable[str]) -> list[str]:
 
 
 def row(record: Record) -> str:
-    status, scope = record.status if record.status != "open" else "", "global" * (record.scope == "global")
-    facts = (record.kind, record.category, status, scope or record.project, str(record.date or ""))
+    facts = [record.kind, record.category]
+    if record.status != "open":
+        facts.append(record.status)
+    facts.append(record.project if record.scope == "project" else record.scope)
+    facts.append(str(record.date or ""))
     return f"{display.line(record)} ({one_line(', '.join(filter(None, facts)))})"
 
 
-def whole(memory: Memory, record: Record) -> str:
-    """Every field, and each text as it was saved."""
-    snapshot = memory.snapshot()
+def unlinked_neighbours(memory: Memory, record: Record, deadline: Deadline = NO_DEADLINE) -> list[Record]:
+    linked = {other.file for other in memory.snapshot().linked(record)}
+    similar = (match.record for match in memory.similar(record, deadline=deadline))
+    return [other for other in similar if other.file not in linked]
+
+
+def whole(catalog: Catalog, record: Record, similar: Sequence[Record]) -> str:
+    """Every field, its links both ways, and each text as it was saved."""
     lines = [
         f"{label(record)} {_value(record.title)}",
-        f"{record.kind}, {record.scope}, in {_place(memory, record)}",
+        f"{record.kind}, {record.scope}, in {_place(catalog.project, record)}",
     ]
     for key in KEYS:
         if key not in ("id", "title", "related", "checks") and (value := getattr(record, key)):
             lines.append(f"{key}: {_value(value)}")
     for check in record.checks:
         lines += ["check:", *(f"  {one_line(key)}: {_value(value)}" for key, value in check.items())]
-    if newer := snapshot.superseded_by.get(record.file):
-        lines.append(f"superseded by: {display.line(newer)}")
-    lines += (f"related: {display.line(other)}" for other in snapshot.linked(record)[:20])
+    others = {
+        "superseded by": list(islice(catalog.successors(record), 1)),
+        "related": catalog.links_from(record),
+        "linked from": catalog.links_to(record),
+        "similar, not linked": similar,
+    }
+    for relation, records in others.items():
+        lines += (f"{relation}: {display.line(other)}" for other in records[:_MOST_LINKS])
     for heading, text in display.details(record):
-        lines += ["", *([f"## {heading}"] if heading else []), _as_saved(text)]
+        lines.append("")
+        if heading:
+            lines.append(f"## {heading}")
+        lines.append(_as_saved(text))
     return "\n".join(lines)
+
+
+def _in_full(memory: Memory, record: Record) -> str:
+    text = whole(memory.snapshot(), record, unlinked_neighbours(memory, record, tool_deadline()))
+    if len(text) <= _MOST_CHARACTERS:
+        return text
+    place = _place(memory.project, record)
+    return f"{text[:_MOST_CHARACTERS]}\n\n(Cut at {_MOST_CHARACTERS:,} characters. The rest is in {place}.)"
 
 
 def _as_saved(text: str) -> str:
@@ -100,12 +131,14 @@ def _as_saved(text: str) -> str:
     return re.sub(r"(?m)^(?=\[[^\[\]\n]+\] |Errata\b)", "  ", harmless(text))
 
 
-def _place(memory: Memory, record: Record) -> str:
-    return one_line(memory.project.shown(record.file) if record.file else record.id.rpartition(":")[0])
+def _place(project: Project, record: Record) -> str:
+    return one_line(project.shown(record.file) if record.file else record.id.rpartition(":")[0])
 
 
 def _value(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, Mapping):
+        value = json.dumps(value, ensure_ascii=False)
     items: Sequence[object] = value if isinstance(value, tuple) else [value]
     return "; ".join(harmless(str(item)).replace("\n", "\n    ") for item in items)

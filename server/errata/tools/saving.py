@@ -13,6 +13,7 @@ from errata.records.validation import validated
 from errata.report import relapses
 from errata.tools.arguments import About, SavedAnswer, Texts, one_of, tool_deadline
 from errata.tools.checking import Checks, surveys
+from errata.wording import cautions
 from errata.wording.phrases import saved_lines
 
 When = Annotated[Texts, "2-3 short future requests to which it applies, as the user would word them"]
@@ -175,7 +176,7 @@ def _save(memory: Memory, kind: Kind, title: str, scope: Any, **values: Any) -> 
 
 def _answer(memory: Memory, saved: Saved) -> SavedAnswer:
     record = saved.record
-    lines = saved_lines(memory.project, saved)
+    lines = [*saved_lines(memory.project, saved), *cautions.after_saving(memory.project, saved)]
     if record.supersedes and not saved.repeat:
         lines.append(f"Archived by it: {', '.join(f'[{one_line(id)}]' for id in record.supersedes)}.")
     resolved = [other for other in memory.snapshot().here if other.status == "resolved"]
@@ -217,9 +218,18 @@ def _neighbours(record: Record, others: Sequence[Record]) -> list[str]:
         if not unsettled and problems == list(others):
             return ["This problem was logged before:", *listed]
         settle = _same_problem(record, unsettled or problems)
+    elif any(_does_more(record, other) for other in others):
+        gain = "has the check" if record.checks else "comes at the right moment"
+        settle = f"If one already says it, keep the new one, which {gain}: it replaces the other."
     else:
         settle = f'If one already says it, call forget(id="{_id(record)}").'
     return ["These may say the same, or the opposite:", *listed, f"{settle} {replace} Otherwise do nothing."]
+
+
+def _does_more(record: Record, other: Record) -> bool:
+    return any(
+        getattr(record, name) and not getattr(other, name) for name in ("checks", "commands", "review")
+    )
 
 
 def resolution_of(record: Record) -> str:
