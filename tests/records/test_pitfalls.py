@@ -33,6 +33,7 @@ def with_header(header, kind="rule"):
         ("disabled: yes", "write `status: archived`"),
         ("superseded_by: b", "write `status: archived`"),
         ("forbid: ^npm", "put it below `checks:`"),
+        ("commands: ^git (commit|push)", "takes no pattern"),
         ("kind: lesson", "move the file"),
         (CHECK.format("/^npm install/"), "slashes"),
         (CHECK.format("/npm install/i"), "slashes"),

@@ -68,7 +68,7 @@ def run(
         lists = {"when": when, "paths": paths, "tags": tags, "commands": commands, "supersedes": replaced}
         values |= {name: tuple(items or ()) for name, items in lists.items()}
         saved = memory.save(Record(kind, title, always=always, scope=_scope(private, central), **values))
-        lines = [*saved_lines(memory.project, saved), *cautions.after_saving(memory.project, saved)]
+        lines = [*saved_lines(memory.project, saved), *cautions.after_saving(memory.project, saved.record)]
         if similar := [f"  {line(other)}" for other in saved.similar if other.status == "open"]:
             lines += ["These may say the same, or the opposite:", *similar]
         respond(as_json, vars(saved), lines)

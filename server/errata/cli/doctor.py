@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 import typer
 
 from errata import __version__
+from errata.checks import examples
 from errata.cli.terminal import FINDING, Json, opened, print_json
 from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.records.display import one_line
 from errata.report.staleness import stale
 from errata.store import pattern_files
+from errata.wording import cautions
 from errata.wording.phrases import counted, problem_line
 
 # Gives one sentence for each thing that it finds, with the remedy.
@@ -41,6 +43,17 @@ def _service_faults(memory: Memory) -> Iterator[str]:
         yield f"A service does not answer: {error}"
 
 
+def _failing_examples(memory: Memory) -> Iterator[str]:
+    """A tool tries them before it saves; an editor does not."""
+    for check in memory.snapshot().rulebook.checks:
+        for failure in examples.failures(check):
+            yield f"{memory.project.shown(check.rule.file)}: {failure}"
+
+
+def _ignored_by_git(memory: Memory) -> Iterator[str]:
+    return cautions.never_committed(memory.project, memory.snapshot().open)
+
+
 def _warnings_so_far(memory: Memory) -> list[str]:
     # Reading the journal is what shows whether it is damaged.
     memory.journal.usage()
@@ -50,11 +63,12 @@ def _warnings_so_far(memory: Memory) -> list[str]:
 # What these find makes the command fail.
 FAULTS: tuple[Examination, ...] = (
     _unwritable_folders,
+    _failing_examples,
     _service_faults,
     _warnings_so_far,
 )
 # What these find is worth knowing, and may be meant.
-ADVICE: tuple[Examination, ...] = ()
+ADVICE: tuple[Examination, ...] = (_ignored_by_git,)
 
 
 def run(as_json: Json = False) -> None:

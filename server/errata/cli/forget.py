@@ -1,17 +1,20 @@
 from errata.cli.terminal import Ids, Json, note, opened, respond
 from errata.memory import Memory
 from errata.records.display import line, one_line
+from errata.wording import cautions
 from errata.wording.phrases import shell_command
 
 
 def run(ids: Ids, as_json: Json = False) -> None:
     """Move records to the trash."""
     with opened() as memory:
+        before = memory.snapshot()
         records = memory.forget_all(_files(memory, ids))
         lines = []
         for record in records:
             undo = shell_command(memory.settings.command, "restore", record.id)
             lines.append(f"Moved to the trash: {line(record)}\nTo undo: {undo}")
+        lines += cautions.back_in_force(before, memory.snapshot())
         respond(as_json, records, lines)
 
 

@@ -27,6 +27,7 @@ _OFF_SWITCHES = ("disabled", "disable", "inactive", "archived", "deprecated", "o
 _KEY_OF_A_CHECK = re.compile(r"(?im)(?:^[ -]{0,20}|[{,] ?)(?:target|forbid|require):")
 _CHECK_IN_TEXT = re.compile(r"(?i)\s*checks?:\s*-\s*(?:target|forbid|require):")
 _REGEX_LITERAL = re.compile(r"/(?P<inner>(?:[^/\\]|\\.)+)/(?P<flags>[gimsu]{0,3})")
+_NOT_PLAIN_WORDS = re.compile(r"^[`^]|[|*]|\\[bs]")
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200b\u202f\u2060\ufeff]")
 _PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|<%[^<>]*%>|\$\{[^{}]*\}|\{[\w ,.-]+ [\w ,.-]+\}")
 
@@ -108,6 +109,13 @@ def idle_patterns(check: CheckData) -> Iterator[str]:
             yield f"the backticks around `{key}` are matched as text; use single quotes"
         elif (space := _ODD_SPACE.search(pattern)) and len(pattern) > 1 and space[0] not in examples:
             yield f"`{key}` holds U+{ord(space[0]):04X}, which is no ordinary space; type it again"
+
+
+def idle_commands(commands: Sequence[str]) -> Iterator[str]:
+    for command in commands:
+        if _NOT_PLAIN_WORDS.search(command):
+            remedy = "list the first words of each command, such as [git commit, git push]"
+            yield f"`commands` takes no pattern, so `{excerpt(command, 40)}` never fits; {remedy}"
 
 
 def is_a_placeholder(title: str) -> bool:

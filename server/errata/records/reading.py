@@ -181,6 +181,8 @@ def _doubts(parsed: ParsedFile, record: Record) -> Iterator[Problem]:
         for why in pitfalls.idle_patterns(check):
             at = parsed.entries["checks"][-1].line_number
             yield Problem(record.file, at, f"check {number} cannot work: {why}", stops_a_check=True)
+    for why in pitfalls.idle_commands(record.commands):
+        yield Problem(record.file, parsed.entries["commands"][-1].line_number, why)
     if not record.checks and (line := pitfalls.checks_in_text(parsed.document)):
         yield Problem(record.file, line, "these checks are only text; move them into the header")
 

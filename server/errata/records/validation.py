@@ -12,6 +12,7 @@ from errata.records.dates import parse_date
 from errata.records.display import excerpt
 from errata.records.document import MAX_FILE, MAX_HEADER
 from errata.records.links import LINK_KEYS, each_link
+from errata.records.pitfalls import idle_commands
 from errata.records.reading import CHECK_LISTS, KEYS, flag_or_text, glob_faults, tag_names
 from errata.records.record import (
     DECISIONS,
@@ -54,7 +55,8 @@ def validated(kind: Kind, values: Mapping[str, Any]) -> dict[str, Any]:
         raise ErrataError("Nothing was saved: the file would be larger than 1 MB. Shorten or split it.")
     stored = {name: _encodable(_value(kind, name, value)) for name, value in values.items()}
     for name, value in stored.items():
-        for fault in glob_faults(name, value):
+        faults = idle_commands(value) if name == "commands" else glob_faults(name, value)
+        if fault := next(faults, None):
             raise ErrataError(f"Nothing was saved: {fault}.")
     return stored
 

@@ -176,7 +176,7 @@ def _save(memory: Memory, kind: Kind, title: str, scope: Any, **values: Any) -> 
 
 def _answer(memory: Memory, saved: Saved) -> SavedAnswer:
     record = saved.record
-    lines = [*saved_lines(memory.project, saved), *cautions.after_saving(memory.project, saved)]
+    lines = [*saved_lines(memory.project, saved), *cautions.after_saving(memory.project, saved.record)]
     if record.supersedes and not saved.repeat:
         lines.append(f"Archived by it: {', '.join(f'[{one_line(id)}]' for id in record.supersedes)}.")
     resolved = [other for other in memory.snapshot().here if other.status == "resolved"]

@@ -13,9 +13,19 @@ from errata.report import pruning
 from errata.report.findings import prescribed_type
 from errata.store.catalog import NoSuchRecord
 from errata.tools import checking, saving
-from errata.tools.arguments import About, Object, Parameter, SavedAnswer, Texts, Tool, accept, one_of
+from errata.tools.arguments import (
+    About,
+    Object,
+    Parameter,
+    SavedAnswer,
+    Texts,
+    Tool,
+    accept,
+    is_empty,
+    one_of,
+)
 from errata.tools.browsing import section
-from errata.wording import phrases
+from errata.wording import cautions, phrases
 
 Prescription = Annotated[str, About(choices=PRESCRIPTIONS)]
 
@@ -44,9 +54,11 @@ def resolve(
 
 def forget(memory: Memory, id: str) -> str:
     """Call when the user wants a record gone. Moves its file to the trash."""
+    before = memory.snapshot()
     record = memory.forget(id)
     undo = f'revise(id="{one_line(record.id)}", status="open")'
-    return f"Moved to the trash: {line(record)}\n{undo} brings it back."
+    revived = cautions.back_in_force(before, memory.snapshot())
+    return "\n".join([f"Moved to the trash: {line(record)}", f"{undo} brings it back.", *revived])
 
 
 def prune_rules(
@@ -101,7 +113,9 @@ def revise(
         if status != "open":
             raise
         record, restored = memory.trash.find(id).record(), True
-    values = field_changes(record, changes, clear) | ({"status": status} if status else {})
+    values = field_changes(record, changes, clear)
+    if status:
+        values["status"] = status
     if not values:
         raise ErrataError(
             "Send `status`, `changes` or `clear`. An empty value changes nothing: name it in `clear`."
@@ -112,12 +126,18 @@ def revise(
         record = memory.revise(memory.restore(id).file, **values).record
         return f"{label(record)} {one_line(memory.project.shown(record.file))}: restored from the trash."
     saved = memory.revise(record.file, **values)
-    surveys = checking.surveys(memory.project, saved.record) if values.get("checks") else []
-    return SavedAnswer(saved, phrases.saved_lines(memory.project, saved) + surveys)
+    lines = [*phrases.saved_lines(memory.project, saved), *cautions.lost_subsections(record, values)]
+    if "expires" in values:
+        lines += cautions.expired(saved.record)
+    if values.get("checks"):
+        lines += checking.surveys(memory.project, saved.record)
+    return SavedAnswer(saved, lines)
 
 
 def field_changes(record: Record, changes: Object, clear: Texts) -> dict[str, Any]:
     """From a tool's arguments, or the names of the fields themselves, to the record's fields."""
+    if record.kind != "rule" and not is_empty(changes.get("checks")):
+        raise ErrataError(cautions.only_rules_have_checks(record))
     fields = [name for name in changeable_fields(record.kind) if name not in ("date", "resolved", "project")]
     parameters = {name: _parameter(name, getattr(record, name)) for name in fields}
     parameters |= {

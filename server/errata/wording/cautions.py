@@ -4,18 +4,21 @@ import datetime as dt
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from errata.memory import Saved
 from errata.records.body import headings_in
 from errata.records.display import label, line, one_line
 from errata.records.record import SECTIONS, Problem, Record
+from errata.store.catalog import Catalog
 from errata.store.ignoring import ignoring_rule
 from errata.store.project import Project
 from errata.wording.phrases import problem_line
 
 
-def after_saving(project: Project, saved: Saved) -> Iterator[str]:
-    record = saved.record
+def after_saving(project: Project, record: Record) -> Iterator[str]:
     yield from never_committed(project, [record])
+    yield from expired(record)
+
+
+def expired(record: Record) -> Iterator[str]:
     if record.expires and record.expires < dt.date.today():
         yield f"Its last day was {record.expires}, so it counts as archived."
 
@@ -36,8 +39,10 @@ def lost_subsections(before: Record, changes: Mapping[str, Any]) -> Iterator[str
             yield f"`{name}` also held {headings}, which went with it. To keep that, include it."
 
 
-def back_in_force(records: Iterable[Record]) -> list[str]:
-    return [f"No longer superseded, so it applies again: {line(record)}" for record in records]
+def back_in_force(before: Catalog, after: Catalog) -> Iterator[str]:
+    for record in after.open:
+        if record.file in before.superseded_by:
+            yield f"No longer superseded, so it applies again: {line(record)}"
 
 
 def only_rules_have_checks(record: Record) -> str:
