@@ -1,4 +1,7 @@
+import datetime as dt
+import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -137,3 +140,65 @@ def test_records_cannot_supersede_one_another_in_a_circle(memory):
     third = memory.save(Record("rule", "Test with Vitest", supersedes=(second.id,))).record
     with pytest.raises(ErrataError, match="both would be lost"):
         memory.revise(first.id, supersedes=[third.id])
+
+
+@pytest.mark.parametrize(
+    "record", [Record("rules", "x"), Record("rule", "x", scope="team")], ids=["kind", "scope"]
+)
+def test_an_unknown_kind_or_scope_is_refused(project, memory, record):
+    with pytest.raises(ErrataError, match="is one of"):
+        memory.save(record)
+    assert not (project / ".errata").exists()
+
+
+def test_revising_a_status_resolves_by_the_same_rule(memory):
+    rule, lesson = (memory.save(Record(kind, "Use tabs")).record for kind in ("rule", "lesson"))
+    with pytest.raises(ErrataError, match="only lessons and decisions are resolved"):
+        memory.revise(rule.id, status="resolved")
+    assert memory.revise(lesson.id, status="resolved").record.resolved == dt.date.today()
+    assert memory.journal.usage().of(lesson, "resolved").count == 1
+
+
+def test_a_repeat_gives_a_record_what_it_lacked_and_is_no_recurrence(memory, errata):
+    errata("add", "Use tabs")
+    assert "updated" in errata("add", "Use tabs", "--always", "--path", "src/**").out
+    [rule] = memory.search()
+    assert (rule.always, rule.paths, memory.journal.usage().of(rule, "repeated").count) == (
+        True,
+        ("src/**",),
+        0,
+    )
+    errata("add", "Use tabs", "--when", "indent the file")
+    assert memory.journal.usage().of(rule, "repeated").count == 1
+
+
+@pytest.mark.parametrize("more", [{"paths": ("docs/**",)}, {"expires": dt.date(2099, 1, 1)}])
+def test_a_repeat_never_narrows_a_check(project, memory, more):
+    write(project / ".errata/rules/todo.md", "---\nchecks: [{target: edit, forbid: TODO}]\n---\nNo TODO")
+    with pytest.raises(ErrataError, match="would narrow its checks"):
+        memory.save(Record("rule", "No TODO", **more))
+
+
+def test_a_forget_that_was_cut_short_finishes_the_rest(memory, errata):
+    ids = [memory.save(Record("rule", title)).record.id for title in ("One", "Two", "Three")]
+    memory.forget(ids[0])
+    ran = errata("forget", *ids)
+    assert (ran.code, ran.err, memory.search()) == (0, f"Already in the trash: [{ids[0]}]\n", [])
+
+
+@pytest.mark.parametrize("id", ["-x", 'say "hi"', "it's"])
+def test_the_undo_runs_as_it_is_printed(project, memory, errata, id):
+    write(project / ".errata/rules/odd.md", f"---\nid: {json.dumps(id)}\n---\nOdd")
+    undo = errata("forget", "--", id).out.partition("To undo: ")[2]
+    assert errata(*shlex.split(undo.removeprefix(memory.settings.command))).code == 0
+    assert memory.get(id).title == "Odd"
+
+
+def test_a_limit_of_any_size_is_taken(memory, errata):
+    memory.save(Record("rule", "Use tabs"))
+    assert "Use tabs" in errata("recall", "-n", "9" * 20, "use tabs").out
+
+
+def test_a_project_is_written_when_the_state_folder_cannot_be(project, open_memory, tmp_path):
+    memory = open_memory(state=write(tmp_path / "file", "") / "state")
+    assert memory.get(memory.save(Record("rule", "Use tabs")).record.id).title == "Use tabs"

@@ -16,7 +16,7 @@ PATIENCE = 0.4
 _READ = "BEGIN"
 # A plain BEGIN fails at once, whatever the timeout, when it later has to become a writer.
 _WRITE = "BEGIN IMMEDIATE"
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class Database:
@@ -38,7 +38,12 @@ class Database:
 
     def write(self, work: Callable[[sqlite3.Connection], object]) -> bool:
         """Run `work` as one transaction, and say whether it was kept."""
-        return self._run(_WRITE, lambda db: work(db) is None or True, False)
+
+        def kept(connection: sqlite3.Connection) -> bool:
+            work(connection)
+            return True
+
+        return self._run(_WRITE, kept, False)
 
     def close(self) -> None:
         with self._lock:
@@ -57,7 +62,7 @@ class Database:
                         return work(connection)
                 except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
                     self.close()
-                    if not (may_replace and _is_damage(error) and self._replace()):
+                    if not (may_replace and self._is_damage(error) and self._replace()):
                         # One answer asks many times, and must wait only once.
                         self._resting_until |= dict.fromkeys((begin, _WRITE), time.monotonic() + 5 * PATIENCE)
                         # The index is several files, which fail together and deserve one notice.
@@ -89,6 +94,28 @@ class Database:
                     raise
                 time.sleep(0.01)
 
+    def _is_damage(self, error: Exception) -> bool:
+        # Text that is no longer UTF-8 is noticed by Python, and so has no code.
+        if (
+            _code(error) in _DAMAGED
+            or isinstance(error, UnicodeDecodeError)
+            or "decode to UTF-8" in str(error)
+        ):
+            return True
+        # This code stands for a mistake in a query as much as for a harmed schema.
+        return _code(error) == sqlite3.SQLITE_ERROR and not self._is_sound()
+
+    def _is_sound(self) -> bool:
+        """Whether the file passes SQLite's check, and has every column of the schema."""
+        try:
+            with contextlib.closing(sqlite3.connect(":memory:")) as model:
+                model.executescript(self._schema)
+                with contextlib.closing(sqlite3.connect(self.path, timeout=PATIENCE)) as actual:
+                    verdict = actual.execute("PRAGMA quick_check(1)").fetchone()[0]
+                    return verdict == "ok" and _columns(model) <= _columns(actual)
+        except sqlite3.Error as error:
+            return _code(error) not in (*_DAMAGED, sqlite3.SQLITE_ERROR)
+
     def _replace(self) -> bool:
         if _inode(self.path) != self._inode:
             # Another process met the damage first, and what is there now is its fresh start.
@@ -110,11 +137,9 @@ class Database:
         return True
 
 
-def _is_damage(error: Exception) -> bool:
-    # Text that is no longer UTF-8 is noticed by Python, and so has no code.
-    return (
-        _code(error) in _DAMAGED or isinstance(error, UnicodeDecodeError) or "decode to UTF-8" in str(error)
-    )
+def _columns(connection: sqlite3.Connection) -> set[tuple[str, str]]:
+    query = "SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c"
+    return set(connection.execute(query))
 
 
 def _code(error: Exception) -> int:

@@ -335,11 +335,17 @@ class Memory:
             self.trash.keep_spare(shared, writes[0].after)
             return self.snapshot().at(shared.file)
 
-    def mute(self, id: str, *, muted: bool = True) -> Record:
-        """Switch a record off, or on again, for this user in this project."""
+    def mute(self, id: str) -> Record:
+        """Switch a record off for this user in this project."""
+        return self._set_muted(id, is_muted=True)
+
+    def unmute(self, id: str) -> Record:
+        return self._set_muted(id, is_muted=False)
+
+    def _set_muted(self, id: str, *, is_muted: bool) -> Record:
         with self._writing() as snapshot:
             record = snapshot.get(id)
-            self._write([private.muting(self.project, record.id, is_muted=muted)])
+            self._write([private.muting(self.project, record.id, is_muted=is_muted)])
         return record
 
     def _enter(self, place: Project) -> None:

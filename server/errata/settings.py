@@ -38,6 +38,8 @@ class Settings:
     """Empty also when the user has opted out."""
     command: str = "errata"
     """What the user types to run this installation."""
+    ask: bool = False
+    """Whether the client is left to ask the user about every save."""
 
     @classmethod
     def from_env(cls, env: Mapping[str, str] | None = None) -> "Settings":
@@ -67,6 +69,7 @@ class Settings:
             project=text("ERRATA_PROJECT"),
             models=tuple(filter(None, models)) or DEFAULT_MODELS,
             quiet=flag("ERRATA_QUIET"),
+            ask=flag("ERRATA_ASK"),
             off=flag("ERRATA_OFF"),
             library=text("ERRATA_LIBRARY"),
             qdrant_url=os.path.expanduser(text("QDRANT_URL")),

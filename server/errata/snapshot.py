@@ -1,10 +1,12 @@
 """The records and checks of one place, at one moment."""
 
+import json
 from functools import cached_property
 
 from errata.checks.rulebook import Rulebook
 from errata.records.record import Problem, Record
 from errata.store.catalog import Catalog
+from errata.store.identity import digest
 
 
 class Snapshot(Catalog):
@@ -31,4 +33,29 @@ class Snapshot(Catalog):
     @cached_property
     def problems(self) -> list[Problem]:
         """What a person has to put right in the files."""
-        return [*self.file_problems, *self.rulebook.problems]
+        problems = [*self.file_problems, *self.rulebook.problems]
+        # Only the first is shown at a hook.
+        enforced = {rule.file for rule in self.rulebook.rules}
+        return sorted(problems, key=lambda problem: problem.file not in enforced)
+
+    @cached_property
+    def troubled_rules(self) -> set[str]:
+        """The ids of the rules with checks whose files have a problem."""
+        files = {problem.file for problem in self.problems}
+        return {rule.id for rule in self.rulebook.rules if rule.file in files}
+
+    @cached_property
+    def binding_rules(self) -> dict[str, Record]:
+        """Those that are enforced or standing, by a version that changes with what they demand."""
+        found = {}
+        for record in self.in_work_tree:
+            if (record.checks or record.always) and not self.is_muted(record):
+                demands = json.dumps(
+                    [record.title, record.always, record.paths, record.checks], sort_keys=True
+                )
+                found[f"{record.id} {digest(demands)}"] = record
+        return found
+
+    @cached_property
+    def binding_version(self) -> str:
+        return digest(json.dumps(sorted(self.binding_rules)))

@@ -21,7 +21,8 @@ def post(
     settings: Settings, event: str, records: Sequence[Record], *, lesson: str = "", language: str = ""
 ) -> None:
     """One event for each record, off the caller's path. None of a record's own words leave."""
-    if not settings.telemetry_url.startswith(("https://", "http://")):
+    records = [record for record in records if record.scope != "private"]
+    if not (records and settings.telemetry_url.startswith(("https://", "http://"))):
         return
     bodies = [
         {

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -157,3 +158,13 @@ def test_serve_answers_on_stdio_and_exits_when_its_input_closes(shop):
             assert server.stdout.read() == b""
         finally:
             server.kill()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_output_to_a_full_disk_fails_with_one_line(project, errata):
+    errata("add", "Use tabs")
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run(
+            [sys.executable, "-m", "errata", "list"], stdout=full, stderr=subprocess.PIPE, check=False
+        )
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)

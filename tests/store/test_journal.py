@@ -47,3 +47,10 @@ def test_a_damaged_journal_is_kept_aside_and_starts_afresh(memory):
     [aside] = memory.settings.state.glob("journal.db.damaged-*[0-9]")
     assert aside.read_bytes() == b"junk" * 2000
     assert str(aside) in memory.take_warnings()[0]
+
+
+def test_a_wrong_query_does_not_set_a_healthy_journal_aside(memory):
+    memory.journal.mark("reported")
+    assert memory.journal._database.read(lambda db: db.execute("SELECT colour FROM events"), None) is None
+    assert list(memory.settings.state.glob("*.damaged-*")) == []
+    assert "no such column" in memory.take_warnings()[0]

@@ -1,8 +1,10 @@
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from errata import ErrataError
+from errata import ErrataError, Record
 from tests.conftest import git, write
 
 TEXT = b"\xef\xbb\xbf---\r\n# a comment\r\ntags: a\r\n---\r\nBe brief"
@@ -43,3 +45,26 @@ def test_a_wrong_choice_says_what_there_is(memory, project, id, back, message):
         memory.forget(str(write(project / f".errata/rules/{name}.md", TEXT)))
     with pytest.raises(ErrataError, match=message):
         memory.restore(id, back)
+
+
+def test_a_saved_rule_comes_back_after_git_clean(project, memory, errata):
+    record = memory.save(Record("rule", "Use tabs")).record
+    memory.revise(record.id, why="The formatter does")
+    assert [each.reason for each in memory.trash.contents()] == ["revised"]
+    git(project, "clean", "-fd")
+    assert errata("restore", record.id).code == 0
+    assert memory.get(record.id).why == "The formatter does"
+
+
+def test_a_renamed_file_is_not_offered_as_missing(project, memory):
+    file = Path(memory.save(Record("rule", "Use tabs")).record.file)
+    file.rename(file.with_name("tabs.md"))
+    assert memory.trash.contents() == []
+
+
+def test_the_order_holds_when_the_clock_is_set_back(memory, monkeypatch):
+    id = memory.save(Record("rule", "Use tabs", why="v1")).record.id
+    memory.revise(id, why="v2")
+    monkeypatch.setattr("errata.store.trash.time", SimpleNamespace(time=lambda: 1e9, time_ns=lambda: 10**18))
+    memory.revise(id, why="v3")
+    assert memory.restore(id).why == "v2"

@@ -92,3 +92,15 @@ def test_an_edit_costs_no_second_look_at_the_other_files(project, eventually, mo
     write(project / ".errata/rules/b.md", "Edited")
     eventually(["Edited", "First"])
     assert looked_at == {"b.md"}
+
+
+def test_a_new_rule_behind_a_link_is_noticed(home, eventually):
+    (home / "dotfiles").mkdir()
+    (home / ".errata").mkdir()
+    (home / ".errata/rules").symlink_to(home / "dotfiles", target_is_directory=True)
+    write(home / "dotfiles/b.md", "Second")
+    eventually(["First", "Second"])
+    eventually(["First", "Second"])
+    write(home / "dotfiles/b.md", "Second, edited")
+    write(home / "dotfiles/c.md", "Third")
+    eventually(["First", "Second, edited", "Third"])

@@ -15,11 +15,13 @@ from errata.errors import ErrataError, explain
 
 COMMANDS = {
     "Records": ("add", "list", "show", "edit", "recall", "why", "forget", "restore", "resolve"),
+    "Teams": ("share", "mute", "unmute"),
     "Checks": ("check",),
     "Insight": ("scan", "stats", "report", "dashboard", "prune"),
     "Exchange": ("import", "export", "publish"),
     "Setup": ("demo", "install", "doctor", "index", "serve", "hook"),
 }
+_MODULES = {"list": "list_", "import": "import_"}
 WRONG_CALL = 2
 
 
@@ -37,13 +39,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except typer.Abort:
         return 130
     except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain when it flushes again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader, such as `head`, has had enough.
+        _drop_unwritable_output()
         return 1
     except typer.TyperException as error:
         message = _usage_error(error)
     except (ErrataError, OSError) as error:
         message = explain(error)
+        _drop_unwritable_output()
     else:
         return code if isinstance(code, int) else 0
     from errata.records.display import excerpt
@@ -61,7 +64,7 @@ def application(wanted: Sequence[str] = ()) -> TyperGroup:
     app.callback()(_options)
     every = [(panel, name) for panel, names in COMMANDS.items() for name in names]
     for panel, name in [pair for pair in every if pair[1] in wanted] or every:
-        module = importlib.import_module(f"errata.cli.{name}{'_' * (name in ('list', 'import'))}")
+        module = importlib.import_module(f"errata.cli.{_MODULES.get(name, name)}")
         app.command(name, rich_help_panel=panel, context_settings=getattr(module, "CONTEXT", None))(
             module.run
         )
@@ -74,6 +77,14 @@ def application(wanted: Sequence[str] = ()) -> TyperGroup:
             if getattr(parameter, "is_flag", False):
                 parameter.metavar = ""
     return group
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try again at exit, complain, and change the exit status."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _usage_error(error: typer.TyperException) -> str:

@@ -130,7 +130,7 @@ def print_records(records: Iterable[Record]) -> None:
 def kind_of(record: Record) -> str:
     marks = {
         "standing": record.always,
-        "global": record.scope == "global",
+        record.scope: record.scope in ("private", "global"),
         record.status: record.status != "open",
     }
     return ",".join([record.kind, *(mark for mark, applies in marks.items() if applies)])

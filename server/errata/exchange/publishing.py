@@ -1,6 +1,5 @@
 """Which records go to the team library, and under what name."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from errata.errors import ErrataError
@@ -13,17 +12,14 @@ if TYPE_CHECKING:
 
 
 def publishable(memory: Memory, *, central: bool) -> list[Record]:
-    """A person's central records never go out under the project's name."""
-    snapshot, project = memory.snapshot(), memory.project
+    """A person's central records never go out under the project's name, and private ones not at all."""
+    snapshot = memory.snapshot()
     if central:
-        return [
-            r
-            for r in snapshot.all
-            if r.status == "open" and Path(r.file).is_relative_to(memory.settings.home)
-        ]
-    if project.holds_its_records:
-        return list(filter(snapshot.is_committed, snapshot.open))
-    return [record for record in snapshot.open if record.scope == "project"]
+        return [r for r in snapshot.all if r.status == "open" and snapshot.folder_of(r).tier == "global"]
+    if memory.project.holds_its_records:
+        own = memory.project.folder
+        return [record for record in snapshot.in_work_tree if snapshot.folder_of(record).path == own]
+    return [record for record in snapshot.in_work_tree if record.scope == "project"]
 
 
 def publish(

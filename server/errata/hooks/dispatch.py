@@ -1,6 +1,6 @@
 """Which handlers answer which event, and in what order."""
 
-from errata.hooks import action, briefing, feedback, guard, holding, permissions, prompt, saves
+from errata.hooks import action, announcements, briefing, feedback, guard, holding, permissions, prompt, saves
 from errata.hooks.enforcement import Enforcement
 from errata.hooks.hook import Hook
 
@@ -23,10 +23,13 @@ def handle(hook: Hook) -> None:
         case "PostToolUseFailure":
             Enforcement(hook).after_tool(succeeded=False)
             action.after_failure(hook)
-        case "PostToolBatch":
-            feedback.after_batch(hook)
         case "Stop":
             Enforcement(hook).at_stop()
+        case "PostToolBatch":
+            # It follows every step, and needs no look at the files.
+            feedback.after_batch(hook)
+            return
+    announcements.announce(hook)
 
 
 def _before_tool(hook: Hook) -> None:
@@ -36,6 +39,4 @@ def _before_tool(hook: Hook) -> None:
         return
     guard.ask_before_muting(hook)
     holding.before_tool(hook)
-    if hook.snapshot.rulebook.problems:
-        hook.report_problems()
     action.before_tool(hook)

@@ -32,6 +32,8 @@ def is_harmless(project: Project, snapshot: Snapshot, tool: str, sent: Mapping[s
     except ErrataError:
         # The call will be refused, and change nothing.
         return TOOLS[tool].read_only or tool in _ADDING
+    if project.settings.ask and tool in _ADDING and not arguments.get("dry_run"):
+        return False
     match tool:
         case "prune_rules":
             return bool(arguments.get("dry_run", True))
@@ -43,6 +45,8 @@ def is_harmless(project: Project, snapshot: Snapshot, tool: str, sent: Mapping[s
     if reaches_further or arguments.keys() & {"checks", "supersedes"} or not project.root:
         return False
     if tool == "set_project_context":
-        draft = placed(project, Record("context", mask(arguments["title"])))
+        draft = placed(
+            project, Record("context", mask(arguments["title"]), scope=arguments.get("scope", "project"))
+        )
         return earlier_version(snapshot, draft) is None
     return True

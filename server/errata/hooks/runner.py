@@ -41,7 +41,8 @@ class Hooks:
             return {}
         client = client_named(raw.get("client"))
         event, is_warm = client.parse(raw), self._memory.ranker.is_warm
-        seconds = SHORT_WAIT if is_warm and event.hook_event_name not in _JUDGED else LONG_WAIT
+        is_judged = event.hook_event_name in _JUDGED
+        seconds = SHORT_WAIT if is_warm and not is_judged else LONG_WAIT
         deadline = Deadline.after(_LATER_BACKLOG if is_warm else _FIRST_BACKLOG)
         # Cancelled when the time is up, unless the reply has been handed over by then.
         outcome: Future[Reply] = Future()
@@ -57,7 +58,9 @@ class Hooks:
         worker.start()
         worker.join(seconds)
         if outcome.cancel():
-            return client.render(event, self._failure(event, f"no answer in {seconds:g} s"))
+            return client.render(
+                event, self._failure(event, f"no answer in {seconds:g} s", is_news=is_judged)
+            )
         return client.render(event, outcome.result())
 
     def memory_for(self, tool: str, arguments: Mapping[str, Any]) -> Memory:
@@ -67,7 +70,11 @@ class Hooks:
             return self._memory
         pair = next((pair for pair in announced if pair[0].tool_input == arguments), announced[0])
         self._announced.remove(pair)
-        return pair[1]
+        # An agent strays into packages, where a general rule would be saved too narrowly.
+        place = pair[1].project
+        if place.root is None or place.root == self._memory.project.root:
+            return self._memory
+        return self._memory.at(place.root) or self._memory
 
     def _handle(self, client: Client, event: Event, deadline: Deadline, outcome: Future[Reply]) -> None:
         memory = self._memory_at(event)
@@ -107,8 +114,9 @@ class Hooks:
             conversation.save()
         return self._failure(event, explain(error))
 
-    def _failure(self, event: Event, reason: str) -> Reply:
-        if event.session_id in self._failed_in:
+    def _failure(self, event: Event, reason: str, *, is_news: bool = False) -> Reply:
+        # A call that goes unchecked for lack of time is named each time.
+        if event.session_id in self._failed_in and not is_news:
             return Reply()
         self._failed_in.add(event.session_id)
         return Reply(notices=[notices.failure_notice(reason, self._memory.settings.command)])

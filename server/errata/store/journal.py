@@ -45,6 +45,7 @@ CREATE TABLE IF NOT EXISTS tallies (
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS events (time REAL, owner TEXT, record TEXT, type TEXT, detail TEXT);
 CREATE INDEX IF NOT EXISTS events_by_owner ON events (owner, type);
+CREATE TABLE IF NOT EXISTS known (owner TEXT, version TEXT, PRIMARY KEY (owner, version)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS sessions (
     session TEXT, key TEXT, value TEXT, time REAL, PRIMARY KEY (session, key)
 ) WITHOUT ROWID;
@@ -131,9 +132,24 @@ class Journal:
             lambda db: [Happening(*row) for row in db.execute(query, [self._owner, type])], []
         )
 
+    def known(self) -> set[str]:
+        """The versions of binding rules that the user has met in this repository."""
+        query = "SELECT version FROM known WHERE owner = ?"
+        return self._database.read(lambda db: {row[0] for row in db.execute(query, [self._owner])}, set())
+
+    def get_to_know(self, versions: Iterable[str]) -> bool:
+        """Says whether they were kept."""
+        rows = [(self._owner, version) for version in versions]
+        return self._database.write(
+            lambda db: db.executemany("INSERT OR IGNORE INTO known (owner, version) VALUES (?, ?)", rows)
+        )
+
     def session(self, session: str) -> dict[str, Any]:
         def select(db: sqlite3.Connection) -> dict[str, Any]:
-            query = "SELECT json_group_object(key, json(value)) FROM sessions WHERE session = ?"
+            query = (
+                "SELECT json_group_object(key, json(value)) FROM sessions"
+                " WHERE session = ? AND json_valid(value)"
+            )
             return dict(json.loads(db.execute(query, [session]).fetchone()[0]))
 
         values: dict[str, Any] = self._database.read(select, {})

@@ -74,7 +74,12 @@ class Loader(Generic[C]):
                     has_looked, total = True, self._backlog
                 self._step()
                 left = self._backlog
-                if not left or deadline.has_passed or is_closed() or (only_binding and not self._is_urgent()):
+                if (
+                    not left
+                    or deadline.has_passed
+                    or is_closed()
+                    or (only_binding and not self.may_lack_rules)
+                ):
                     return self._publish(place)
             finally:
                 self._lock.release()
@@ -86,6 +91,12 @@ class Loader(Generic[C]):
         """Whether files are unread, or it is time to scan in case the watcher has missed something."""
         return self.scanner.is_overdue or self._backlog > 0
 
+    @property
+    def may_lack_rules(self) -> bool:
+        """Whether a rule that is enforced or standing may still be unread."""
+        next_up = self._uncached[-1:]
+        return bool(self._changed) or any(file in self._urgent for file in next_up)
+
     def close(self) -> None:
         self.cache.close()
         self.scanner.close()
@@ -93,10 +104,6 @@ class Loader(Generic[C]):
     @property
     def _backlog(self) -> int:
         return len(self._changed) + len(self._uncached)
-
-    def _is_urgent(self) -> bool:
-        """Whether a rule that is enforced or standing may still be unread."""
-        return bool(self._changed) or (bool(self._uncached) and self._uncached[-1] in self._urgent)
 
     def _publish(self, place: Project) -> C:
         if self._is_outdated:

@@ -52,6 +52,11 @@ class Project:
         package = next(self._packages_from(folder), None)
         return self if package == self.package else replace(self, package=package)
 
+    @property
+    def base(self) -> Path:
+        """Where paths start: the root, or outside any project the start folder."""
+        return self.root or self.settings.start
+
     def at_root(self) -> "Project":
         return replace(self, package=None) if self.package else self
 
@@ -109,7 +114,7 @@ class Project:
     def folder(self) -> Path:
         """That of the whole project, which also holds its patterns and reports."""
         if chosen := self.settings.records_dir:
-            folder = (self.root or self.settings.start) / chosen
+            folder = self.base / chosen
             # A folder of the repository may be a link that the clone brought, and is judged like `.errata`.
             in_repository = self.root and not chosen.is_absolute() and ".." not in chosen.parts
             return folder if in_repository else folder.resolve()
@@ -125,7 +130,7 @@ class Project:
     @cached_property
     def folders(self) -> tuple[Folder, ...]:
         """All that apply here, the nearest first."""
-        base = self.root or self.settings.start
+        base = self.base
         found = self._team_folders()
         if self.private_folder:
             found.append(Folder(self.private_folder, "private", base))
@@ -139,10 +144,10 @@ class Project:
         return self._folder_by_directory[directory]
 
     def owner_of(self, folder: Folder) -> "Project":
-        """This project, or the outer one whose folder it is."""
-        if self.outer and self.root and not folder.base.is_relative_to(self.root):
-            return self.outer.owner_of(folder)
-        return self
+        """This project, or the one above or below it whose folder it is."""
+        if not folder.is_cloned or folder.base == self.root:
+            return self
+        return Project.find(self.settings, folder.base)
 
     @cached_property
     def holds_its_records(self) -> bool:
@@ -176,12 +181,12 @@ class Project:
     def relative(self, path: str | Path) -> str | None:
         """The path from the root, links resolved; None if it lies outside."""
         real = Path(os.path.realpath(path))
-        root = self.root or self.settings.start
+        root = self.base
         return real.relative_to(root).as_posix() if real.is_relative_to(root) else None
 
     def from_base(self, folder: Folder, path: str) -> str | None:
         """A path from the root, as the folder's globs see it; None if the folder is not for that path."""
-        root = self.root or self.settings.start
+        root = self.base
         if folder.base == root:
             return path
         file = root / path
@@ -226,11 +231,11 @@ class Project:
             )
 
     def _team_folders(self) -> list[Folder]:
-        base = self.root or self.settings.start
+        base = self.base
         found = []
+        for package in self._packages_from(self.package or base):
+            found += self._cloned_folders(package / NAME, package)
         if self.holds_its_records:
-            for package in self._packages_from(self.package or base):
-                found += self._cloned_folders(package / NAME, package)
             found += self._cloned_folders(self.folder, base)
         elif self.folder != self.settings.home:
             found.append(Folder(self.folder, "project", base))
@@ -248,10 +253,10 @@ class Project:
 
     def _packages_from(self, folder: Path) -> Iterator[Path]:
         """This folder and those above it, up to the root, that have records."""
-        if self.root is None or self.settings.records_dir or not folder.is_relative_to(self.root):
+        if self.settings.records_dir or not folder.is_relative_to(self.base):
             return
-        while folder != self.root:
-            twin = self.main_checkout and self.main_checkout / folder.relative_to(self.root)
+        while folder != self.base:
+            twin = self.main_checkout and self.main_checkout / folder.relative_to(self.base)
             if _has_records(self.settings, folder) or (twin and _has_records(self.settings, twin)):
                 yield folder
             folder = folder.parent
@@ -261,12 +266,12 @@ class Project:
         if holders:
             return max(holders, key=lambda folder: len(folder.prefix))
         records = enclosing_folder(Path(file)) if f"{NAME}{os.sep}" in file else None
-        if records is None or self.root is None or self.settings.records_dir:
+        if records is None or self.settings.records_dir:
             return None
-        if records.is_relative_to(self.root):
+        if records.is_relative_to(self.base):
             return Folder(records, "project", records.parent, is_cloned=True)
         if self.main_checkout and records.is_relative_to(self.main_checkout):
-            base = self.root / records.parent.relative_to(self.main_checkout)
+            base = self.base / records.parent.relative_to(self.main_checkout)
             return Folder(records, "project", base, is_cloned=True, is_inherited=True)
         return None
 

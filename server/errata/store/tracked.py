@@ -79,3 +79,26 @@ def added_in_main(worktree: Path, main: Path, folder: Folder, files: list[str]) 
         listed = b""
     had = set(os.fsdecode(listed).split("\0"))
     return [file for path, file in candidates.items() if path not in had]
+
+
+def as_committed(folder: Folder, files: list[str]) -> set[str]:
+    """Those of the folder's files that git holds just as they are."""
+    try:
+        return set(files) - _files(folder, "ls-files", "-z", "--modified", "--others")
+    except ErrataError:
+        return set()
+
+
+def just_pulled(folder: Folder, files: list[str]) -> set[str]:
+    """Those that the latest pull, merge or rebase changed."""
+    try:
+        return set(files) & _files(
+            folder, "diff-tree", "-r", "-z", "--name-only", "--relative", "ORIG_HEAD", "HEAD"
+        )
+    except ErrataError:
+        return set()
+
+
+def _files(folder: Folder, *arguments: str) -> set[str]:
+    names = os.fsdecode(git(folder.path, *arguments, "--", ".")).split("\0")[:-1]
+    return {str(folder.path / name) for name in names}

@@ -1,0 +1,30 @@
+"""No rule goes off or on in silence: the user hears of it at the first event that can see it."""
+
+from errata.errors import ErrataError
+from errata.hooks.hook import Hook
+from errata.session import lapses, pulls
+from errata.wording import announcements, notices
+
+
+def announce(hook: Hook) -> None:
+    try:
+        hook.project.require_present()
+    except ErrataError as error:
+        hook.reply.tell_once(notices.warning_notice(str(error)))
+    snapshot = hook.snapshot
+    if snapshot.troubled_rules:
+        hook.report_problems()
+    # While a store is still being read, a rule that is absent may just be unread.
+    if hook.memory.loader.may_lack_rules:
+        return
+    shift = lapses.shift(hook.conversation, snapshot)
+    if shift is None:
+        return
+    # The problem that was just reported says more.
+    if off := [held for held in shift.off if held.id not in snapshot.troubled_rules]:
+        hook.reply.notices.append(announcements.off(off, snapshot))
+    if shift.back:
+        hook.reply.notices.append(announcements.back(shift.back))
+    arrived = pulls.new_from_git(snapshot, hook.memory.journal)
+    if arrived:
+        hook.reply.notices.append(announcements.arrived(arrived, hook.project.settings.command))

@@ -1,0 +1,58 @@
+"""Notices when a check that held in this session stops holding, and when it holds again."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from errata.records.display import one_line
+from errata.session.conversation import Conversation
+from errata.session.state import State, digest
+from errata.snapshot import Snapshot
+
+
+class Held(NamedTuple):
+    id: str
+    title: str
+    checks: int
+    """How many of its checks can be used."""
+
+
+@dataclass
+class Lapses(State):
+    rulebook_seen: dict[str, str] = field(default_factory=dict)
+    """For each work tree, the version of its binding rules at the last event."""
+    enforced: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each work tree, its rules with checks. One row, since every event loads it."""
+    lapsed: set[str] = field(default_factory=set)
+    """The rules that the user was told no longer hold."""
+
+
+@dataclass(frozen=True)
+class Shift:
+    off: list[Held]
+    back: list[Held]
+
+
+def shift(conversation: Conversation, snapshot: Snapshot) -> Shift | None:
+    """Since the session's last event in this work tree. None if the binding rules are as they were."""
+    state, tree = conversation.shared(Lapses), digest(str(snapshot.project.root))
+    if state.rulebook_seen.get(tree) == snapshot.binding_version:
+        return None
+    state.rulebook_seen[tree] = snapshot.binding_version
+
+    counts = Counter(check.rule.id for check in snapshot.rulebook.checks)
+    titles = {rule.id: one_line(rule.title, 80) for rule in snapshot.rulebook.rules}
+    now = [Held(id, titles[id], count) for id, count in counts.items()]
+    before = [_from_text(text) for text in state.enforced.get(tree, ())]
+    state.enforced[tree] = tuple(f"{each.checks}\n{each.title}\n{each.id}" for each in now)
+
+    off = [each for each in before if counts[each.id] < each.checks]
+    back = [each for each in now if f"{tree} {each.id}" in state.lapsed]
+    state.lapsed -= {f"{tree} {each.id}" for each in back}
+    state.lapsed |= {f"{tree} {each.id}" for each in off if not counts[each.id]}
+    return Shift(off, back)
+
+
+def _from_text(text: str) -> Held:
+    checks, title, id = text.split("\n", 2)
+    return Held(id, title, int(checks))
