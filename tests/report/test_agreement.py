@@ -99,8 +99,10 @@ def test_every_shared_figure_agrees(memory, errata, go_to_day, seed):
     page = Path(errata("dashboard", "--no-open").out.strip()).read_text(encoding="utf-8")
 
     stages = [pattern["stage"] for pattern in report["patterns"]]
-    assert stats["patterns"] == {stage: stages.count(stage) for stage in ("failed", "confirmed", "declined")}
-    listed = [pattern for pattern in report["patterns"] if pattern["stage"] in ("failed", "confirmed")]
+    assert stats["patterns"] == {stage: stages.count(stage) for stage in stats["patterns"]}
+    listed = [
+        pattern for pattern in report["patterns"] if pattern["stage"] in ("failed", "confirmed", "repeated")
+    ]
     cards = texts(r'<span class="note times">(.*?)</span>', page)
     assert cards == re.findall(r"(?m)^- .*?, ((?:corrected again )?\d.*?)\. Prescription", words)
     for card, pattern in zip(cards, listed, strict=True):

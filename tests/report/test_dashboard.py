@@ -182,7 +182,7 @@ def test_a_pattern_has_its_cause_and_prescription(agent, words, lesson):
     lesson("a", "Tag first")
     fix = {"prescription_type": "script", "prescription": "Write release.ts."}
     agent.call("report", patterns={"name": "release", "ids": "a", "cause": "Three places.", **fix})
-    assert "CauseThree places." in words() and "Prescribed: Have a script do it. Write release.ts." in words()
+    assert "CauseThree places." in words() and "Prescribed Have a script do it Write release.ts." in words()
 
 
 def test_the_rule_that_was_corrected_again_comes_first(memory):

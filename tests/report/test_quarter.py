@@ -18,7 +18,7 @@ def report(errata, in_a_clone, agent):
         stages = [pattern["stage"] for pattern in ours["patterns"]]
         for stats in (errata("stats", "--json").json, in_a_clone("stats", "--json").json):
             assert stats["fixes"] == ours["fixes"]
-            assert stats["patterns"] == {s: stages.count(s) for s in ("failed", "confirmed", "declined")}
+            assert stats["patterns"] == {stage: stages.count(stage) for stage in stats["patterns"]}
         return summary(ours)
 
     return make

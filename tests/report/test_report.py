@@ -81,8 +81,9 @@ def test_the_page_opens_with_what_failed_and_then_with_what_came_back_most(page,
 - Happened again: VPN (+1); units (+2).
 - Fixed: Pin the image.
 
-Problems that are back after a fix: 1. Other patterns: 1. Declined: 0. Fixes that held: 1. To confirm: 0. \
-Failed: 1.
+Problems that are back after a fix: 1. Other confirmed patterns: 1. Declined: 0.
+
+Fixes that held: 1. To confirm: 0. Failed: 1.
 
 ## Prescriptions that failed
 
@@ -255,7 +256,7 @@ def test_a_lesson_that_became_a_rule_keeps_its_history(agent, patterns):
 def test_each_repeat_of_a_rejection_counts(agent):
     for _ in range(3):
         agent.call("record_decision", task="Offer gift wrap", decision="reject")
-    assert "Unnamed, 3 times" in agent.call("report")
+    assert "as only this machine saw:\n- Unnamed, 3 times" in agent.call("report")
 
 
 @pytest.mark.parametrize(

@@ -109,9 +109,7 @@ def test_neither_a_patterns_name_nor_a_checkout_is_a_revision(project, agent, re
     assert "corrected again" in agent.call("report", patterns=[{"name": "npm", "ids": ["pnpm"]}])
     touch(repeated)
     assert "corrected again" in agent.call("report")
-    assert "Times corrected again: 1. Exact repeats among them, seen on one machine: 1." in saved_report(
-        project
-    )
+    assert "as one machine saw\n\n### npm\n\nTimes corrected again: 1." in saved_report(project)
 
 
 def test_a_new_worktree_keeps_what_the_journal_saw(project, errata, repeated, monkeypatch):

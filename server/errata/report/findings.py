@@ -35,7 +35,7 @@ class Findings:
     @property
     def pattern_counts(self) -> dict[str, int]:
         counts = Counter(pattern.stage for pattern in self.patterns)
-        return {stage: counts[stage] for stage in ("failed", "confirmed", "declined")}
+        return {stage: counts[stage] for stage in ("failed", "confirmed", "repeated", "declined")}
 
     @property
     def fix_counts(self) -> dict[str, int]:

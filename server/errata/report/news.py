@@ -43,7 +43,7 @@ def since(report: Moment, findings: Findings) -> News:
     for pattern in findings.patterns:
         count = sum(bool(each.moment.follows(report)) for each in pattern.occurrences)
         corrections += count
-        if count and pattern.count > 1 and pattern.stage in ("failed", "confirmed"):
+        if count and pattern.count > 1 and pattern.stage in ("failed", "confirmed", "repeated"):
             recurred.append((pattern, count))
     made = [fix for fix in findings.fixes if fix.moment.follows(report)]
     failed = [

@@ -49,9 +49,11 @@ class _Page:
         found = report.findings
         self.blocks.append(f"# {self._say('title', today)}")
         self._news(report.news)
-        counts = self._say("summary", *found.pattern_counts.values())
-        self.blocks.append(f"{counts} {self._say('fixes', *found.fix_counts.values())}")
-        for stage in ("failed", "confirmed"):
+        counts = found.pattern_counts
+        self.blocks.append(self._say("summary", counts["failed"], counts["confirmed"], counts["declined"]))
+        if found.fixes:
+            self.blocks.append(self._say("fixes", *found.fix_counts.values()))
+        for stage in ("failed", "confirmed", "repeated"):
             if patterns := found.at(stage):
                 self.blocks.append(f"## {self._say(stage)}")
                 for pattern in patterns:
@@ -93,7 +95,10 @@ class _Page:
             ("prescription", f"{self._say(pattern.prescription_type)}. {_text(pattern.prescription)}")
         )
         self.blocks += [f"**{self._say(term)}:** {text}".rstrip() for term, text in facts]
-        self.blocks.append(self._list([self._evidence(r) for r in pattern.records], _MOST_EVIDENCE))
+        if evidence := [
+            self._evidence(record) for record in pattern.records if record not in pattern.ignored
+        ]:
+            self.blocks.append(self._list(evidence, _MOST_EVIDENCE))
 
     def _times(self, pattern: Pattern) -> str:
         if pattern.since_fix:
@@ -102,8 +107,9 @@ class _Page:
             times = self._say("times again", pattern.since_rule)
         else:
             times = self._say("times", pattern.count)
-        repeats = sum(each.is_repeat for each in pattern.occurrences)
-        return f"{times} {self._say('repeats', repeats)}" if repeats else times
+        if pattern.repeats and pattern.stage != "repeated":
+            return f"{times} {self._say('repeats', pattern.repeats)}"
+        return times
 
     def _guess(self, pattern: Pattern) -> str:
         heads = [self._say("possibly", self._fix(fix)) for fix in pattern.possibly_failed]

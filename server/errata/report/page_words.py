@@ -2,7 +2,7 @@
 
 ENGLISH = {
     "title": "Errata report, {}",
-    "summary": "Problems that are back after a fix: {}. Other patterns: {}. Declined: {}.",
+    "summary": "Problems that are back after a fix: {}. Other confirmed patterns: {}. Declined: {}.",
     "fixes": "Fixes that held: {}. To confirm: {}. Failed: {}.",
     "first": "This is the first report.",
     "since": "Since the report of {}",
@@ -12,6 +12,7 @@ ENGLISH = {
     "fix failed": "Back after its fix: {}.",
     "failed": "Prescriptions that failed",
     "confirmed": "Patterns, the most frequent first",
+    "repeated": "Repeated word for word, as one machine saw",
     "declined": "Declined",
     "guessed": "Guesses, not confirmed",
     "once": "Seen once",
@@ -46,7 +47,7 @@ ENGLISH = {
 }
 KOREAN = {
     "title": "Errata 보고서, {}",
-    "summary": "처방 후 재발한 문제: {}건. 그 밖의 패턴: {}건. 보류한 패턴: {}건.",
+    "summary": "처방 후 재발한 문제: {}건. 그 밖의 확인된 패턴: {}건. 보류한 패턴: {}건.",
     "fixes": "효과가 유지된 처방: {}건. 확인 필요: {}건. 실패: {}건.",
     "first": "첫 보고서입니다.",
     "since": "{} 보고서 이후",
@@ -56,6 +57,7 @@ KOREAN = {
     "fix failed": "처방 후 재발: {}.",
     "failed": "실패한 처방",
     "confirmed": "패턴 (잦은 순)",
+    "repeated": "한 컴퓨터에서만 확인된 동일한 반복",
     "declined": "보류",
     "guessed": "확인되지 않은 추정",
     "once": "한 번 발생",

@@ -4,7 +4,7 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from errata.records.pattern_file import PatternFile, pattern_key
 from errata.records.record import Record
@@ -17,8 +17,9 @@ from errata.snapshot import Snapshot
 from errata.store.journal import Journal
 from errata.store.pattern_files import PatternFiles
 
-Stage = Literal["failed", "confirmed", "declined", "guessed", "once", "closed"]
-STAGES: tuple[Stage, ...] = ("failed", "confirmed", "declined", "guessed", "once", "closed")
+# "repeated" is known only to this machine's journal. "closed" has no open record.
+Stage = Literal["failed", "confirmed", "repeated", "declined", "guessed", "once", "closed"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,11 @@ class Pattern:
     @property
     def count(self) -> int:
         return len(self.occurrences)
+
+    @property
+    def repeats(self) -> int:
+        """How many of its occurrences no file tells of."""
+        return sum(each.is_repeat for each in self.occurrences)
 
     @property
     def since_fix(self) -> int:
@@ -200,7 +206,9 @@ class PatternFinder:
                 return "declined"
         if pattern.since_fix:
             return "failed"
-        return "confirmed" if pattern.count > 1 or pattern.is_prescribed else "once"
+        if pattern.count - pattern.repeats > 1 or pattern.is_prescribed:
+            return "confirmed"
+        return "repeated" if pattern.repeats else "once"
 
     def _written(self, file: PatternFile) -> Moment:
         return Moment.on(

@@ -18,6 +18,7 @@ from errata.wording.phrases import counted, problem_line
 _HEADINGS: dict[Stage, str] = {
     "failed": "Prescriptions that failed:",
     "confirmed": "Patterns, the most frequent first:",
+    "repeated": "Repeated word for word, as only this machine saw:",
     "declined": "Declined, and not seen since:",
     "guessed": "Guesses, not confirmed:",
     "once": "Seen once:",
@@ -68,16 +69,16 @@ def advice(report: Report) -> Iterator[str]:
 
 
 def totals(found: Findings) -> Iterator[str]:
-    patterns, fixes = found.pattern_counts, found.fix_counts
-    if any(patterns.values()):
-        names = {"failed": "back after a fix", "confirmed": "open", "declined": "declined"}
-        yield f"Patterns: {_tally(patterns, names)}."
-    if found.fixes:
-        yield f"Fixes: {_tally(fixes, {'held': 'held', 'to_confirm': 'to confirm', 'failed': 'failed'})}."
-
-
-def _tally(counts: dict[str, int], names: dict[str, str]) -> str:
-    return ", ".join(f"{count:,} {names[key]}" for key, count in counts.items() if count)
+    for title, counts, words in (
+        (
+            "Patterns",
+            found.pattern_counts,
+            {"failed": "back after a fix", "repeated": "repeated on this machine"},
+        ),
+        ("Fixes", found.fix_counts, {"to_confirm": "to confirm"}),
+    ):
+        if parts := [f"{count:,} {words.get(key, key)}" for key, count in counts.items() if count]:
+            yield f"{title}: {', '.join(parts)}."
 
 
 def _news(news: News | None) -> Iterator[str]:
