@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 
-.PHONY: mcpb bench train demo test lint format docs pins
+.PHONY: mcpb bench train demo test lint format docs screenshot pins
 
 demo: $(READY)
 	@$(BIN)/errata demo
@@ -23,6 +23,10 @@ format: $(READY)
 # Run after a change to a tool or a command.
 docs: $(READY)
 	$(BIN)/python docs/generate.py
+
+# Run after a change to the dashboard or its sample history.
+screenshot: $(READY)
+	$(BIN)/python docs/screenshot.py
 
 # ONLY=... runs some parts; REAL=... and TRANSCRIPTS=... add real data; MODEL=... measures any model;
 # STATIC=... adds a model2vec one; ARGS=--help lists the rest.

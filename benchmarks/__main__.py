@@ -18,6 +18,7 @@ PARTS = [
     "learning",
     "speed",
     "scaling",
+    "report",
     "library",
 ]
 # These install other programs, so they run only when named.

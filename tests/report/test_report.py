@@ -341,3 +341,8 @@ def test_a_fix_that_has_failed_is_not_also_possibly_back(agent, page, lesson):
     answer = agent.call("log", category="environment", lesson=VPN)
     assert "its fix failed" in answer and "Possibly" not in answer
     assert page().count("Wrote it down") == 1
+
+
+def test_the_prompt_for_other_clients_names_a_program_that_they_have(agent, memory):
+    prompt = agent.portal.call(agent.client.get_prompt, "report", {}).messages[0].content.text
+    assert f"\n{memory.settings.command} scan --digest --new\n" in prompt

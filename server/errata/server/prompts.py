@@ -17,6 +17,7 @@ SKILLS = ("log", "report")
 
 _PACKAGE = Path(__file__).parents[1]
 _ARGUMENTS = "$ARGUMENTS"
+_PLUGINS_PROGRAM = '"${CLAUDE_PLUGIN_DATA}/errata"'
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,10 @@ class Skill:
     """What the user may add; empty if the skill takes nothing."""
     body: str
 
-    def prompt(self, added: str) -> str:
-        """Without the plugin there are no slash commands."""
-        return re.sub(r"`/errata:(\w+)`", r"Errata's `\1` prompt", self.body).replace(_ARGUMENTS, added)
+    def prompt(self, added: str, command: str) -> str:
+        """Without the plugin there are no slash commands, and the program is elsewhere."""
+        body = re.sub(r"`/errata:(\w+)`", r"Errata's `\1` prompt", self.body)
+        return body.replace(_PLUGINS_PROGRAM, command).replace(_ARGUMENTS, added)
 
 
 def skill(name: str) -> Skill:

@@ -105,7 +105,8 @@ class Server(MCPServer[None]):
             skill = prompts.skill(name)
         except ErrataError as error:
             raise MCPError(types.INVALID_PARAMS, explain(error)) from None
-        text = types.TextContent(type="text", text=skill.prompt((arguments or {}).get("text", "")))
+        added = (arguments or {}).get("text", "")
+        text = types.TextContent(type="text", text=skill.prompt(added, self._memory.settings.command))
         message = types.PromptMessage(role="user", content=text)
         return types.GetPromptResult(description=skill.description, messages=[message])
 
