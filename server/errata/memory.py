@@ -161,7 +161,7 @@ class Memory:
         ranking = self._checkout.rank(snapshot, query, floor, deadline)
         matches: Iterable[Match] = ranking.matches
         if path or tech_stack:
-            matches = queries.lifted(matches, queries.lifts(snapshot.all, path, tech_stack), floor)
+            matches = queries.lifted(matches, queries.lifts(snapshot, path, tech_stack), floor)
         wanted = (
             match
             for match in matches

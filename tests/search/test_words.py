@@ -2,6 +2,7 @@ import pytest
 
 from errata import Record
 from errata.search.words import is_small_talk
+from tests.conftest import write
 
 
 @pytest.mark.parametrize(
@@ -27,3 +28,8 @@ def test_keywords_find_a_word_as_people_type_it(memory, title, typed):
 )
 def test_small_talk(prompt, is_talk):
     assert is_small_talk(prompt) is is_talk
+
+
+def test_the_name_of_a_file_written_by_hand_is_searched(memory, project):
+    write(project / ".errata/rules/not-on-fridays-ever.md", "# Deploy early in the week\n")
+    assert [match.record.id for match in memory.recall("friday")] == ["not-on-fridays-ever"]

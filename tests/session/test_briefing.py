@@ -46,3 +46,9 @@ def test_a_long_standing_rule_added_later_comes_with_the_next_prompt(agent, proj
     agent.prompt("hello")
     write(project / ".errata/rules/long.md", f"---\nalways: true\n---\n# {'Be very careful. ' * 70}\n")
     assert labels(agent.prompt("rename the module").context) == ["long"]
+
+
+def test_the_line_of_a_rule_under_many_headings_says_what_to_do(agent, memory):
+    headings = "".join(f"The heading of level {level}, which is a long one: " for level in range(5))
+    memory.save(Record("rule", f"{headings}create indexes concurrently"))
+    assert "level 4, which is a long one: create indexes concurrently" in agent.prompt("hello").context

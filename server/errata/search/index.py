@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +20,21 @@ from errata.store.backlog import SLICE
 
 WORDS_BESIDE_VECTORS = 1.5
 WORDS_ALONE = 7.0
-# Models read code, Korean, Japanese and Chinese less well, so there keywords count for more.
-_CODE_BESIDE_VECTORS = _PAIRS_BESIDE_VECTORS = 4.5
 _HAS_PAIRS = re.compile(f"[{CJK}]")
 _FIRST_PAGE = 200
+
+
+class _Weights(NamedTuple):
+    """Of the keywords, for a record that has a vector too and for one that has none."""
+
+    beside_vectors: float
+    alone: float
+
+
+_FOR_PROSE = _Weights(WORDS_BESIDE_VECTORS, WORDS_ALONE)
+# Models read code, Korean, Japanese and Chinese less well, so there keywords count for more.
+_FOR_PAIRS = _Weights(4.5, WORDS_ALONE)
+_FOR_CODE = _Weights(4.5, 9.0)
 
 
 class Index:
@@ -77,26 +89,25 @@ class Index:
 
     def rank(self, query: str, floor: float, *, by_meaning: bool = True) -> Iterator[Match]:
         """The records that score over `floor`, best first."""
-        weight = _PAIRS_BESIDE_VECTORS if _HAS_PAIRS.search(query) else WORDS_BESIDE_VECTORS
+        weight = _FOR_PAIRS if _HAS_PAIRS.search(query) else _FOR_PROSE
         return self._rank(bounded(query), query if by_meaning else "", weight, floor)
 
     def rank_work(self, work: str, floor: float) -> Iterator[Match]:
         """The same for code or a command, which is never sent to an API's model."""
         gist = gist_of_work(work) if self._embeds_itself else ""
-        return self._rank(bounded(work), gist, _CODE_BESIDE_VECTORS, floor)
+        return self._rank(bounded(work), gist, _FOR_CODE, floor)
 
-    def _rank(self, for_keywords: str, for_model: str, weight: float, floor: float) -> Iterator[Match]:
-        """`weight` is that of the keywords, for the records that have a vector too."""
+    def _rank(self, for_keywords: str, for_model: str, weight: _Weights, floor: float) -> Iterator[Match]:
         size = len(self._keywords)
         alive = self._alive[:size]
         words = self._keywords.scores(for_keywords, alive)
-        meaning, weights = np.zeros(size, np.float32), np.full(size, WORDS_ALONE, np.float32)
+        meaning, weights = np.zeros(size, np.float32), np.full(size, weight.alone, np.float32)
         embeddings = self.embeddings if for_model and self._vectors.slots else None
         if embeddings and (vectors := embeddings.query(for_model)).any():
             slots = np.array(self._vectors.slots, np.intp)
-            credit = np.where(alive, weight * embeddings.deviation * words, -np.inf)
+            credit = np.where(alive, weight.beside_vectors * embeddings.deviation * words, -np.inf)
             meaning[slots] = embeddings.closeness(self._vectors.cosines(vectors, credit[slots]))
-            weights[slots] = weight
+            weights[slots] = weight.beside_vectors
         words *= weights
         return _best_first(self._records, alive, meaning, words, floor)
 

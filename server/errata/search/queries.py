@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from errata.records import globs
 from errata.records.record import LESSON_CATEGORIES, Record, canonical
 from errata.search.match import Match
 from errata.search.texts import keyword_text
@@ -67,13 +66,13 @@ def _adds_nothing(draft: Record, record: Record) -> bool:
     return all(new in ("", old) for new, old in zip(draft.wording(), record.wording(), strict=True))
 
 
-def lifts(records: Iterable[Record], path: str | None, tech_stack: Sequence[str]) -> dict[str, Match]:
+def lifts(catalog: Catalog, path: str | None, tech_stack: Sequence[str]) -> dict[str, Match]:
     """By file: the records that name this path or one of these technologies."""
     stack = {name.lower() for name in tech_stack}
     found = {}
-    for record in records:
+    for record in catalog.all:
         lift = 0.0
-        if path and record.paths and globs.matches(record.paths, path):
+        if path and record.paths and catalog.narrowness(record, path) is not None:
             lift += _FILE_LIFT
         if any(name.lower() in stack for name in record.tech_stack):
             lift += _STACK_LIFT

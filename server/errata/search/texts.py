@@ -2,8 +2,9 @@
 
 import re
 
+from errata.records.links import is_our_id
 from errata.records.record import Record
-from errata.search.words import unaccented
+from errata.search.words import unaccented, words
 
 MAX_QUERY = 4000
 _MAX_PASSAGE = 1000
@@ -40,7 +41,14 @@ def passages(record: Record) -> list[str]:
 def keyword_text(record: Record) -> str:
     labels = (*record.when, *record.tags, *record.tech_stack, *record.related_services, record.pattern)
     sections = (text for _, text in record.sections())
-    return "\n".join((record.title, *labels, record.text, *sections, record.notes))
+    return "\n".join((record.title, _telling_name(record), *labels, record.text, *sections, record.notes))
+
+
+def _telling_name(record: Record) -> str:
+    """A file written by hand has its name for an id. One of several words may say more than its heading."""
+    if is_our_id(record.id) or len(name := words(record.id)) < 2:
+        return ""
+    return " ".join(sorted(set(name) - set(words(record.title))))
 
 
 def bounded(query: str) -> str:
@@ -60,5 +68,5 @@ def query_parts(query: str) -> list[str]:
 
 def gist_of_work(work: str) -> str:
     """Its first distinct words. Code's punctuation and repetition cost a model time, and tell it nothing."""
-    words = (word.lower() for word in _WORD_IN_CODE.findall(unaccented(work)) if len(word) > 1)
-    return " ".join(list(dict.fromkeys(words))[:_WORDS_OF_WORK])
+    found = (word.lower() for word in _WORD_IN_CODE.findall(unaccented(work)) if len(word) > 1)
+    return " ".join(list(dict.fromkeys(found))[:_WORDS_OF_WORK])

@@ -1,7 +1,7 @@
 """A record as it is sent to an agent, and which ones an agent has been sent."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from errata.records import display
@@ -11,6 +11,7 @@ from errata.session.state import State, digest
 
 # After this many prompts, what the agent was told has sunk far enough to be worth saying again.
 MEMORY_SPAN = 20
+_LONGEST_LABEL = 60
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Delivery:
 
     @classmethod
     def line(cls, record: Record, length: int = display.LINE_LENGTH) -> "Delivery":
-        text = f"{display.label(record)} {display.gist(record, length)}"
+        text = f"{display.label(record)} {display.gist(_without_outer_labels(record, length), length)}"
         return cls(record, text, in_full=text == display.full(record))
 
     @classmethod
@@ -100,6 +101,14 @@ class Delivered:
         for delivery in deliveries:
             sending = Sending(self._conversation.turn, delivery.in_full, in_briefing)
             self._state.sent[_version(delivery.record)] = sending
+
+
+def _without_outer_labels(record: Record, length: int) -> Record:
+    """Of a title like "Backend: Database: Indexes: create them concurrently", the end says what to do."""
+    title = record.title
+    while len(title) > length and title.count(": ") > 1 and title.index(": ") < _LONGEST_LABEL:
+        title = title.partition(": ")[2]
+    return record if title == record.title else replace(record, title=title)
 
 
 def _version(record: Record) -> str:
