@@ -92,3 +92,12 @@ def test_the_rest_is_reported_and_kept_as_advice(imported, header, reason):
 def test_the_action_and_the_switch_are_kept(imported, keys, status, action):
     [rule] = imported(f"{keys}\nevent: bash\npattern: x")["added"]
     assert (rule["status"], rule["checks"][0]["action"]) == (status, action)
+
+
+@pytest.mark.parametrize(("name", "scope"), [("hookify.rm.md", "project"), ("hookify.rm.local.md", "global")])
+def test_a_rule_keeps_its_check_without_local_and_in_the_users_folder(errata, project, home, name, scope):
+    folder = home if scope == "global" else project
+    file = write(folder / ".claude" / name, "---\nevent: bash\npattern: rm -rf\n---\nNo rm")
+    assert [each["format"] for each in errata("import", "--json").json] == ["hookify"]
+    [rule] = errata("import", file, "--json").json["added"]
+    assert (rule["scope"], len(rule["checks"])) == (scope, 1)

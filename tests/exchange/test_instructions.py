@@ -64,7 +64,8 @@ def test_a_rule_applies_where_its_file_did(errata, project, name, header, paths,
 def test_personal_files_stay_out_of_the_repository(errata, project, home):
     [local] = added(errata, write(project / "CLAUDE.local.md", "Use my sandbox"))
     [user] = added(errata, write(home / ".claude/CLAUDE.md", "Answer in Korean"))
-    assert (local["project"], user["scope"]) == ("shop", "global")
+    assert (local["scope"], user["scope"]) == ("private", "global")
+    assert (local["source"], user["source"]) == ("CLAUDE.local.md", "~/.claude/CLAUDE.md")
     assert not (project / ".errata").exists()
 
 
@@ -136,7 +137,7 @@ def test_two_projects_may_keep_one_rule_centrally(errata, memory, project, monke
     git(project.parent, "init", "--quiet", "blog")
     monkeypatch.chdir(project.with_name("blog"))
     theirs = added(errata, write(project.with_name("blog") / file.name, "- One\n- Two"))
-    assert [rule["project"] for rule in theirs] == ["blog", "blog"]
+    assert [rule["title"] for rule in theirs] == ["One", "Two"]
 
 
 def test_a_standing_rule_wins_over_its_twin_in_claude_md(errata, project):
@@ -183,6 +184,77 @@ def test_private_notes_stay_out_of_the_repository(errata, project, home):
     assert [(record["scope"], record["project"]) for record in records] == [
         ("global", ""),
         ("project", "diary"),
-        ("project", "shop"),
+        ("private", ""),
     ]
     assert not (project / ".errata").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "format", "paths"),
+    [
+        (".github/workflows/AGENTS.md", "", "instructions", [".github/workflows/**"]),
+        ("GEMINI.md", "", "instructions", []),
+        (".github/copilot-instructions.md", "", "copilot", []),
+        (
+            ".github/instructions/ts.instructions.md",
+            'applyTo: "**/*.ts,**/*.tsx"',
+            "copilot",
+            ["**/*.ts", "**/*.tsx"],
+        ),
+        (".github/instructions/all.instructions.md", "applyTo: '**'", "copilot", []),
+        (".clinerules", "", "cline", []),
+        (".clinerules/web.md", "paths:\n  - web/**", "cline", ["web/**"]),
+        (".windsurfrules", "", "windsurf", []),
+        (".windsurf/rules/py.md", "trigger: glob\nglobs: *.py, src/**", "windsurf", ["*.py", "src/**"]),
+        ("web/.windsurf/rules/a.md", "trigger: always_on", "windsurf", ["web/**"]),
+    ],
+)
+def test_each_clients_files_are_found_with_their_paths(errata, project, name, header, format, paths):
+    write(project / name, f"---\n{header}\n---\n- Be brief" if header else "- Be brief")
+    write(project / ".github/pull_request_template.md", "- Describe it")
+    assert [(each["format"], each["new"]) for each in errata("import", "--json").json] == [(format, 1)]
+    [rule] = added(errata, ".")
+    assert (rule["title"], rule["paths"], rule["source"]) == ("Be brief", paths, name)
+
+
+def test_an_include_is_named_unless_it_is_imported_too(errata, project):
+    write(
+        project / "CLAUDE.md", "@AGENTS.md\n\nSee @docs/style.md for more, use @types/node, and not `@a.md`."
+    )
+    write(project / "AGENTS.md", "- Be brief")
+    write(project / "docs/style.md", "- Use tabs")
+    [remark] = errata("import", ".", "--json").json["remarks"]
+    assert (remark["line"], "`@docs/style.md`" in remark["message"]) == (3, True)
+
+
+@pytest.mark.parametrize("is_link", [True, False])
+def test_a_file_and_its_twin_count_once(errata, project, is_link):
+    agents = write(project / "AGENTS.md", "- Be brief\n- Be kind")
+    if is_link:
+        (project / "CLAUDE.md").symlink_to(agents.name)
+    else:
+        write(project / "CLAUDE.md", agents.read_bytes())
+    first, second = (errata("import", ".", "--json").json for _ in range(2))
+    assert (len(first["added"]), first["present"], len(second["present"])) == (2, [], 2)
+
+
+def test_import_says_how_many_standing_rules_will_not_fit(errata, project):
+    rules = "".join(
+        f"- Never call the legacy endpoint number {number} from the shop\n" for number in range(300)
+    )
+    file = write(project / ".cursor/rules/a.mdc", f"---\nalwaysApply: true\n---\n{rules}")
+    assert 100 < errata("import", file, "--dry-run", "--json").json["standing_left_out"] < 300
+    assert "The briefing has no room for" in errata("import", file, "--dry-run").out
+
+
+@pytest.mark.parametrize(("name", "limit"), [("CLAUDE.md", "1 MB"), ("backup.jsonl", "256 MB")])
+def test_a_file_past_the_limit_is_refused_unread(errata, project, name, limit):
+    with (project / name).open("wb") as file:
+        file.truncate(2**31)
+    ran = errata("import", name)
+    assert (ran.code, f"larger than {limit}" in ran.err) == (1, True)
+
+
+def test_a_personal_rule_that_an_earlier_version_imported_is_not_added_again(errata, project, home):
+    write(home / ".errata/rules/a.md", "---\nproject: shop\n---\n# Use my sandbox\n")
+    assert added(errata, write(project / "CLAUDE.local.md", "Use my sandbox")) == []

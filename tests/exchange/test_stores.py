@@ -3,9 +3,11 @@
 import datetime as dt
 import json
 import re
+from pathlib import PurePosixPath
 
 import pytest
 
+from errata.exchange.importers.auto_memory import _folder_name
 from tests.conftest import git, snapshot, write
 
 SNAPSHOT = {
@@ -185,11 +187,11 @@ def test_auto_memory_gives_rules_and_context(memory, errata, home, project, save
         write(folder / name, saved(text))
     assert errata("import", folder).code == 0
     records = by_title(memory)
-    assert {title: (r.kind, r.project) for title, r in records.items()} == {
-        "The API is on port 81": ("rule", ""),
-        "Use a real database.": ("rule", ""),
-        "Role": ("context", "shop"),
-        "Deploys": ("context", ""),
+    assert {title: (r.kind, r.scope) for title, r in records.items()} == {
+        "The API is on port 81": ("rule", "project"),
+        "Use a real database.": ("rule", "project"),
+        "Role": ("context", "private"),
+        "Deploys": ("context", "project"),
     }
     rule = records["Use a real database."]
     assert (rule.why, rule.what_is_right) == ("Mocks hid a fault. See [[old]].", "Start one.")
@@ -267,3 +269,98 @@ def test_what_only_looks_like_a_header_is_text(memory, errata, home, text):
 )
 def test_a_damaged_header_is_named(memory, errata, home, text, cause):
     assert cause in errata("import", write(home / "a.md", text)).err
+
+
+def test_a_memory_named_by_a_slug_is_titled_by_its_description(memory, errata, home, project):
+    text = "---\nname: deploy-window\ndescription: When we deploy\ntype: project\n---\nOn Fridays.\n"
+    errata("import", write(memory_folder(home, project) / "deploy-window.md", text))
+    assert [(record.title, record.text) for record in memory.snapshot().all] == [
+        ("When we deploy", "On Fridays.")
+    ]
+
+
+def test_a_long_path_is_cut_and_hashed_as_the_client_does():
+    # Java's String.hashCode of the path, in base 36.
+    root = PurePosixPath("/", "b" * 120, "c_" * 50)
+    assert _folder_name(root) == f"-{'b' * 120}-{'c-' * 39}-66bcns"
+
+
+def test_the_memory_of_a_project_with_a_long_path_is_found(errata, home, monkeypatch):
+    root = home / ("b" * 120) / ("c" * 100)
+    root.mkdir(parents=True)
+    git(root, "init", "--quiet")
+    monkeypatch.chdir(root)
+    folder = write(home / ".claude/projects" / _folder_name(root) / "memory/a.md", "On Fridays.").parent
+    assert [each["path"] for each in errata("import", "--json").json] == [str(folder)]
+    assert [record["project"] for record in errata("import", folder, "--json").json["added"]] == [""]
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("---\nstatus: accepted\n---\n# Use Postgres\nYes.", "open"),
+        ("---\nstatus: superseded by 3\n---\n# Use Postgres\nYes.", "archived"),
+        ("# Use Postgres\n## Status\nSuperseded by 3\n", "archived"),
+    ],
+)
+def test_a_decision_record_among_notes_keeps_its_status(memory, errata, home, text, status):
+    errata("import", write(home / "adr/0001.md", text))
+    assert [record.status for record in memory.snapshot().all] == [status]
+
+
+POST_MORTEM = """---
+pattern: manual release
+---
+# The tag was pushed before the build
+
+## What happened
+CI was red.
+
+```sh
+# Fix
+```
+
+## Lesson
+Build first.
+
+## Fix
+One script.
+"""
+
+
+@mangled
+def test_post_mortems_become_lessons_that_the_report_counts(memory, errata, project, saved):
+    for day in ("2026-03-04", "2026-05-06"):
+        write(project / f".learnings/{day}-release.md", saved(POST_MORTEM))
+    assert errata("import", ".learnings").code == 0
+    first, second = sorted(memory.snapshot().all, key=lambda record: record.date)
+    assert (first.kind, first.date, second.date) == ("lesson", dt.date(2026, 3, 4), dt.date(2026, 5, 6))
+    assert (first.title, first.text) == ("The tag was pushed before the build", "**Lesson**\n\nBuild first.")
+    assert ("# Fix" in first.what_happened, first.solution_candidates) == (True, "**Fix**\n\nOne script.")
+    assert "manual release" in errata("report").out
+    assert "Stale" not in errata("doctor").out
+
+
+def test_a_list_of_learnings_is_a_lesson_each_and_import_says_how(memory, errata, project):
+    text = "# Learnings\n## [LRN-20260304-001] tooling\n### Summary\nUse pnpm here\n"
+    text += "## 2026-05-06: Pin Node\nIt broke.\n"
+    file = write(project / "docs/mistakes.md", text)
+    assert "--from lessons" in errata("import", file, "--dry-run").out
+    errata("import", file, "--from", "lessons")
+    dates = {title: record.date for title, record in by_title(memory).items()}
+    assert dates == {"Use pnpm here": dt.date(2026, 3, 4), "Pin Node": dt.date(2026, 5, 6)}
+
+
+@pytest.mark.parametrize("value", [[{"kind": "rule", "title": "Hi"}], {"kind": "rule", "title": "Hi"}])
+def test_a_json_document_named_jsonl_is_called_what_it_is(errata, home, value):
+    [problem] = errata("import", write(home / "a.jsonl", json.dumps(value, indent=2)), "--json").json[
+        "problems"
+    ]
+    assert "one JSON document" in problem["message"]
+
+
+def test_a_secret_in_a_title_is_not_kept_in_the_files_name(memory, errata, home):
+    secret = "k7qx2mz9vw4rj8tb"
+    line = {"kind": "rule", "id": "r-1", "title": f"Set DB_PASS={secret}", "name": f"set-db-pass-{secret}.md"}
+    errata("import", write(home / "a.jsonl", json.dumps(line)))
+    assert [secret in record.file for record in memory.snapshot().all] == [False]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from errata.errors import ErrataError
 from errata.exchange import block
-from errata.exchange.sources import jsonl
+from errata.exchange.importers import jsonl
 from errata.memory import Memory
 from errata.records.display import details, harmless, one_line
 from errata.records.document import Unreadable, decode

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from errata.exchange import phrasing
+from errata.exchange.importer import titled
 from errata.exchange.sections import Block, Section, bare
-from errata.exchange.source import titled
 from errata.store.passages import negates
 
 _BOILERPLATE = re.compile(r"This file provides guidance to [^\n]*repository\.?")

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from errata.exchange import block, phrasing
+from errata.exchange.importer import Include, Item, titled
 from errata.exchange.page import Page
 from errata.exchange.sections import Section, sections
 from errata.exchange.sorting import LoneRule, Sorter
-from errata.exchange.source import Include, Item, titled
 from errata.records.record import Record, plain
 from errata.store.passages import includes, negates
 

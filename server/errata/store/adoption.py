@@ -90,7 +90,9 @@ class Adoption:
         given = _fields_except(arrival.record, "kind", "id", "status", "scope")
         masked = mask_fields(given)
         record = replace(arrival.record, id=self._id_for(arrival), **masked)
-        name = arrival.name if _is_plain_name(arrival.name) else ""
+        # A file is named after its title, and so may repeat a secret.
+        keeps_its_name = _is_plain_name(arrival.name) and masked["title"] == given["title"]
+        name = arrival.name if keeps_its_name and mask(arrival.name) == arrival.name else ""
         record = placed(self._project, record, name, committed=arrival.committed)
 
         if twin := self._twin_by_id(record, arrival) or self._twin_by_wording(record, arrival):

@@ -70,7 +70,7 @@ class Passages:
     def say(self, statement: str, details: str = "") -> bool:
         """Whether each clause stands here whole, and no label above has turned the statement round."""
         clauses = _clauses(statement.splitlines())
-        for clause in (*clauses, *_clauses(details.splitlines())):
+        for clause in (*clauses, *_clauses(_UNSEEN.sub("", details).splitlines())):
             if not self._labels_above(clause):
                 return False
         if not clauses:

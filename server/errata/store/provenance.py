@@ -37,9 +37,9 @@ class _SourceFile:
     def says(self, record: Record) -> bool:
         if record.quote:
             question = (record.quote, "")
-        elif record.kind == "context" and record.text:
+        elif record.kind != "rule" and (record.text or record.what_happened):
             # Its title may be ours, or the file's name.
-            question = ("", record.text)
+            question = ("", f"{record.text}\n{record.what_happened}\n{record.solution_candidates}")
         else:
             question = (record.title, record.text)
         if question not in self._answers:

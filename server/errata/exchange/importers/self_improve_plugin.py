@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from errata.errors import ErrataError
+from errata.exchange.importer import Importer, Item, dated, titled
 from errata.exchange.page import Page
-from errata.exchange.places import Origin
-from errata.exchange.source import Item, Source, dated, titled
+from errata.exchange.tool_folders import Origin
 from errata.records.record import LESSON_CATEGORIES, Record, Status, canonical
 
 _KEYS = ("id", "date", "project", "category", "status", "related", "resolution")
@@ -42,7 +42,7 @@ def read(data: bytes, origin: Origin) -> Iterator[Item]:
         id=id,
         date=date,
         status=status,
-        project=origin.places.project_at(page.text("project")) if page.text("project") else origin.project,
+        project=origin.folders.project_at(page.text("project")) if page.text("project") else origin.project,
         category=canonical(page.word("category"), LESSON_CATEGORIES) or page.word("category"),
         related=page.items("related"),
         resolution=page.text("resolution"),
@@ -67,10 +67,10 @@ def _sections(lines: tuple[str, ...]) -> dict[str, str]:
     return {name: "\n".join(texts).strip() for name, texts in found.items()}
 
 
-SOURCE = Source(
+IMPORTER = Importer(
     "self-improve-plugin",
     (".md",),
     claims,
     read,
-    lambda places: [places.folder("SELF_IMPROVE_DIR", ".self-improve"), places.root / ".self-improve"],
+    lambda folders: [folders.folder("SELF_IMPROVE_DIR", ".self-improve"), folders.root / ".self-improve"],
 )

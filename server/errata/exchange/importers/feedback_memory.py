@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from errata.errors import ErrataError
-from errata.exchange.places import Origin
-from errata.exchange.source import Found, Item, Source, as_object, each, json_file, list_at, text_at
+from errata.exchange.importer import MEGABYTE, Found, Importer, Item, each
+from errata.exchange.json_values import as_object, json_file, list_at, text_at
+from errata.exchange.tool_folders import Origin
 from errata.records.record import Record
 
 _RATINGS = {"1": "approve", "0": "edit", "-1": "reject"}
@@ -43,11 +44,12 @@ def _decision(line: int, entry: Any) -> Item:
     return Item(record, "\n".join(record.wording()))
 
 
-SOURCE = Source(
+IMPORTER = Importer(
     "feedback-memory",
     (".json",),
     lambda file, opening: file.name == "snapshot.json" or ('"rules"' in opening and '"decisions"' in opening),
     read,
-    lambda places: [places.folder("FEEDBACK_MEMORY_DIR", "~/.feedback-memory")],
+    lambda folders: [folders.folder("FEEDBACK_MEMORY_DIR", "~/.feedback-memory")],
     loaded_by="feedback-memory",
+    largest_file=64 * MEGABYTE,
 )

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, fields, replace
 from functools import partial
@@ -9,16 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from errata.errors import ErrataError
-from errata.exchange.places import Origin
-from errata.exchange.source import Copy, Found, Item, Source, each, json_object, list_at, text_at, texts_at
+from errata.exchange.importer import MEGABYTE, Copy, Found, Importer, Item, each
+from errata.exchange.json_values import json_object, list_at, text_at, texts_at
+from errata.exchange.tool_folders import Origin
 from errata.records.dates import parse_date
 from errata.records.document import decode
-from errata.records.reading import CHECK_LISTS, parse
-from errata.records.record import FORMAT, KINDS, STATUSES, CheckData, Record
+from errata.records.reading import parse
+from errata.records.record import FORMAT, KINDS, STATUSES, Record
+from errata.records.validation import validated
 from errata.records.writing import render
 from errata.store.adoption import Arrival
 
 _CHOICES = {"kind": KINDS, "status": STATUSES, "scope": ("project", "global")}
+_ONE_DOCUMENT = re.compile(r"\s*(?:\[\s*[{\n]|\{[ \t]*\n\s*\")")
 _FIELDS = [field.name for field in fields(Record) if field.name != "file"]
 
 
@@ -27,7 +31,7 @@ def line_of(record: Record, data: bytes, name: str, place: str) -> str:
     # On the snapshot, a superseded record counts as archived; its file does not say so.
     filed = replace(parse(data, record.kind, record.file).record, scope=record.scope)
     values = {key: value for key, value in asdict(filed).items() if value and key != "file"}
-    line = {"format": FORMAT, **values, "place": place, "name": name, "markdown": decode(data)[2]}
+    line = {"format": FORMAT, **values, "place": place, "name": name, "markdown": decode(data).text}
     with contextlib.suppress(ErrataError):
         if render(filed) == data:
             del line["markdown"]
@@ -37,10 +41,18 @@ def line_of(record: Record, data: bytes, name: str, place: str) -> str:
 
 
 def read(data: bytes, origin: Origin) -> Iterator[Found]:
-    text = decode(data)[2].replace("\r\n", "\n").replace("\r", "\n")
-    # Files that were joined each bring their byte order mark.
-    lines = ((number, "", line.lstrip("\ufeff")) for number, line in enumerate(text.split("\n"), 1))
-    return each(origin, (entry for entry in lines if entry[2].strip()), partial(_copy, origin))
+    text = decode(data).text.replace("\r\n", "\n").replace("\r", "\n")
+    if _ONE_DOCUMENT.match(text):
+        raise ErrataError(
+            "this is one JSON document, and JSON Lines has one object on each line;"
+            " convert it with `jq -c '.[]'`, or with `jq -c .` if it is no array"
+        )
+    lines = []
+    for number, line in enumerate(text.split("\n"), 1):
+        # Files that were joined each bring their byte order mark.
+        if filled := line.lstrip("\ufeff").strip():
+            lines.append((number, "", filled))
+    return each(origin, lines, partial(_copy, origin))
 
 
 def _copy(origin: Origin, number: int, line: str) -> Copy | Item:
@@ -54,7 +66,7 @@ def _copy(origin: Origin, number: int, line: str) -> Copy | Item:
         raise ErrataError("a record needs a `kind` and a `title`; add them")
     record, place = Record(**given), text_at(values, "place")
     if place not in ("central", "committed"):
-        record = replace(record, project=origin.places.other(record.project))
+        record = replace(record, project=origin.folders.other(record.project))
     if not record.id:
         return Item(record, "\n".join(record.wording()), number)
     markdown = text_at(values, "markdown")
@@ -68,7 +80,7 @@ def _copy(origin: Origin, number: int, line: str) -> Copy | Item:
 def _value(values: Mapping[str, Any], name: str) -> Any:
     empty = getattr(Record("rule", ""), name)
     if name == "checks":
-        return tuple(map(_check, list_at(values, name)))
+        return validated("rule", {name: list_at(values, name)})[name]
     if isinstance(empty, tuple):
         return texts_at(values, name)
     if isinstance(empty, bool):
@@ -81,18 +93,8 @@ def _value(values: Mapping[str, Any], name: str) -> Any:
     return parse_date(text) if empty is None else text
 
 
-def _check(check: Any) -> CheckData:
-    if not isinstance(check, dict):
-        raise ErrataError("each of the `checks` is a JSON object; correct it")
-    return {
-        key: texts_at(check, key) if isinstance(value, list) or key in CHECK_LISTS else text_at(check, key)
-        for key, value in check.items()
-        if value
-    }
-
-
 def claims(file: Path, opening: str) -> bool:
     return '"kind"' in opening and '"title"' in opening
 
 
-SOURCE = Source("jsonl", (".jsonl", ".ndjson"), claims, read)
+IMPORTER = Importer("jsonl", (".jsonl", ".ndjson"), claims, read, largest_file=256 * MEGABYTE)

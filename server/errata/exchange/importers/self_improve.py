@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from errata.errors import ErrataError
-from errata.exchange.places import Origin
-from errata.exchange.source import Item, Source, as_object, dated, json_file, list_at, text_at, texts_at
+from errata.exchange.importer import Importer, Item, dated
+from errata.exchange.json_values import as_object, json_file, list_at, text_at, texts_at
+from errata.exchange.tool_folders import Origin
 from errata.records.record import Record
 
 _ARCHIVED = re.compile(r"(?:\[ARCHIVED\] ?)*")
@@ -46,7 +47,7 @@ def _rule(values: Mapping[str, Any], title: str, identity: str, origin: Origin) 
         date=date,
         status="open" if text == description else "archived",
         scope="global" if scope == "global" else "project",
-        project=origin.places.project_at(project),
+        project=origin.folders.project_at(project),
         tags=texts_at(metadata, "tags"),
         tech_stack=texts_at(metadata, "tech_stack"),
         paths=texts_at(metadata, "file_paths"),
@@ -66,7 +67,7 @@ def _context(values: Mapping[str, Any], title: str, identity: str, origin: Origi
         "context",
         title,
         date=date,
-        project=origin.places.project_at(text_at(values, "project_name")),
+        project=origin.folders.project_at(text_at(values, "project_name")),
         category=text_at(values, "category"),
         tags=texts_at(values, "tags"),
         related_services=texts_at(values, "related_services"),
@@ -75,6 +76,6 @@ def _context(values: Mapping[str, Any], title: str, identity: str, origin: Origi
     return Item(record, identity, remarks=remarks)
 
 
-SOURCE = Source(
-    "self-improve", (".json",), claims, read, lambda places: [places.folder("DATA_DIR", "~/.self-improve")]
+IMPORTER = Importer(
+    "self-improve", (".json",), claims, read, lambda folders: [folders.folder("DATA_DIR", "~/.self-improve")]
 )

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from errata.checks.rulebook import compiled
 from errata.errors import ErrataError
+from errata.exchange.importer import Importer, Item, titled
 from errata.exchange.page import Page
-from errata.exchange.places import Origin
-from errata.exchange.source import Item, Source, titled
+from errata.exchange.tool_folders import Origin
 from errata.records.header import Entry
 from errata.records.record import CheckData, Record
 
 _KEYS = ("name", "enabled", "event", "action", "pattern", "conditions")
-_NAME = r"hookify\..+\.local\.md"
+_NAME = r"hookify\.(.+?)(?:\.local)?\.md"
 _TARGETS = {
     "command": "script",
     "file_path": "path",
@@ -38,7 +39,7 @@ def read(data: bytes, origin: Origin) -> Iterator[Item]:
     page = Page.of(data, _KEYS)
     if not page.entries:
         raise ErrataError("it has no header; put its keys between two `---` lines")
-    name = page.word("name") or origin.file.name.removeprefix("hookify.").removesuffix(".local.md")
+    name = page.word("name") or re.sub(_NAME, r"\1", origin.file.name)
     title, text = titled(page.body)
     checks: tuple[CheckData, ...] = ()
     remarks: tuple[str, ...] = ()
@@ -127,7 +128,9 @@ def _patterns(target: str, conditions: Sequence[Condition]) -> dict[str, str]:
         raise ErrataError("patterns with backreferences cannot be joined")
     joined = r"\A" + "".join(rf"(?=[\s\S]*?{pattern})" for pattern in wanted)
     patterns = {"forbid": wanted[0] if len(wanted) == 1 else joined}
-    return patterns | ({"unless": "|".join(_regex(target, c) for c in excuses)} if excuses else {})
+    if excuses:
+        patterns["unless"] = "|".join(_regex(target, excuse) for excuse in excuses)
+    return patterns
 
 
 def _regex(target: str, condition: Condition) -> str:
@@ -148,7 +151,9 @@ def _regex(target: str, condition: Condition) -> str:
     # hookify ignores case in patterns only, and its `^` and `$` are the ends of the whole text.
     if operator in _LITERAL:
         return pattern
-    return f"(?i{'-m' if target == 'script' and anchored else ''}:{pattern})"
+    if target == "script" and anchored:
+        return f"(?i-m:{pattern})"
+    return f"(?i:{pattern})"
 
 
 def _from_the_root(pattern: str) -> str:
@@ -156,10 +161,11 @@ def _from_the_root(pattern: str) -> str:
     tokens = _TOKEN.findall(re.sub(r"\((\?:)?(?:\^\|/|/\|\^)\)", r"(\1/)", pattern))
     if {"^", r"\A"} & set(tokens) or _OUTSIDE.search(pattern):
         raise ErrataError("its pattern is about the absolute path, and a check sees only the project's files")
-    return "".join(
-        "(?:^|/)" if token in ("/", r"\/") and not (index and tokens[index - 1].isalnum()) else token
-        for index, token in enumerate(tokens)
-    )
+    pieces = []
+    for before, token in pairwise(["", *tokens]):
+        may_open_the_path = token in ("/", r"\/") and not before.isalnum()
+        pieces.append("(?:^|/)" if may_open_the_path else token)
+    return "".join(pieces)
 
 
 def _globs(conditions: Sequence[Condition]) -> tuple[str, ...]:
@@ -167,18 +173,24 @@ def _globs(conditions: Sequence[Condition]) -> tuple[str, ...]:
         case [Condition(_, "ends_with", ending)] if re.fullmatch(r"[\w.-]+", ending):
             return (f"*{ending}",)
         case [Condition(_, "regex_match", pattern)] if found := _ENDING.fullmatch(pattern):
-            endings = (found[1] or found[2]).split("|")
-            return tuple(
-                f"*.{e}" for end in endings for e in ((end[:-2], end[:-1]) if "?" in end else (end,))
-            )
+            globs = []
+            for choice in (found[1] or found[2]).split("|"):
+                # `tsx?` is `ts` and `tsx`.
+                if choice.endswith("?"):
+                    globs.append(f"*.{choice[:-2]}")
+                globs.append(f"*.{choice.removesuffix('?')}")
+            return tuple(globs)
     raise ErrataError("a check on lines takes its files as globs, and only an ending can be turned into one")
 
 
-SOURCE = Source(
+IMPORTER = Importer(
     "hookify",
     (".md",),
     lambda file, opening: bool(re.fullmatch(_NAME, file.name)),
     read,
-    lambda places: sorted(places.root.glob(".claude/hookify.*.local.md")),
+    lambda folders: [
+        *sorted(folders.root.glob(".claude/hookify.*.md")),
+        *sorted(folders.claude.glob("hookify.*.md")),
+    ],
     loaded_by="hookify",
 )

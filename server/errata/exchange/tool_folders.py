@@ -3,17 +3,20 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
-from errata.records.record import Scope
+from errata.records.record import Record, Scope
 from errata.store.project import Project
 
-CLIENT_FOLDERS = (".claude", ".cursor", ".codex")
+CLIENT_FOLDERS = (".claude", ".cursor", ".codex", ".gemini", ".windsurf", ".clinerules")
 
 
-class Places:
+class ToolFolders:
+    """The project's root, and the folders that the user's environment gives to other tools."""
+
     def __init__(self, project: Project, env: Mapping[str, str]) -> None:
         self.project = project
         self.root = project.root or project.settings.start
@@ -35,8 +38,7 @@ class Places:
     @cached_property
     def main_root(self) -> Path:
         """Of the main worktree."""
-        repository = self.project.repository
-        return repository.parent if repository and repository.name == ".git" else self.root
+        return self.project.main_checkout or self.root
 
     def in_project(self, pattern: str) -> Iterator[Path]:
         """The files and folders with such a name, at any depth, that git does not ignore."""
@@ -45,16 +47,16 @@ class Places:
                 yield self.root / found[0]
 
     def origin(self, file: Path) -> "Origin":
-        own_folders = (self.claude, self.codex, Path.home() / ".cursor")
+        own_folders = (self.claude, self.codex, Path.home() / ".cursor", Path.home() / ".gemini")
         for folder in (*own_folders, *map(Path.resolve, own_folders)):
             # These clients also keep worktrees there.
             if file.is_relative_to(folder) and not file.is_relative_to(folder / "worktrees"):
                 return Origin(self, file, "global", "", "")
         around = self._around(file.parent)
-        base = around.root or (self.root if file.is_relative_to(self.root) else file.parent)
+        base = around.root or self.root
         parts = file.parent.relative_to(base).parts if file.is_relative_to(base) else ()
-        end = next((index for index, part in enumerate(parts) if part in CLIENT_FOLDERS), None)
-        return Origin(self, file, "project", self._name(around), "/".join(parts[:end]))
+        governed = takewhile(lambda part: part not in CLIENT_FOLDERS, parts)
+        return Origin(self, file, "project", self._name(around), "/".join(governed))
 
     def project_at(self, path: str) -> str:
         """The project at a path of this machine or another; empty for this project."""
@@ -66,8 +68,9 @@ class Places:
 
     def other(self, name: str) -> str:
         """The name, unless it is one of this project's."""
-        folders = (self.root.name.lower(), self.main_root.name.lower()) if self.project.root else ()
-        return "" if self.project.is_called(name) or name.lower() in folders else name
+        if self.project.root and name.lower() in (self.root.name.lower(), self.main_root.name.lower()):
+            return ""
+        return "" if self.project.is_called(name) else name
 
     @cached_property
     def _files(self) -> list[str]:
@@ -92,7 +95,7 @@ class Places:
 class Origin:
     """What a file's place says about it."""
 
-    places: Places
+    folders: ToolFolders
     file: Path
     scope: Scope
     project: str
@@ -101,24 +104,31 @@ class Origin:
     """The folder that it governs, from the root of its project."""
 
     @property
-    def privately(self) -> str:
-        """As a record's `project`, this keeps what is personal out of the repository."""
-        return self.project or self.places.project.name
+    def is_in_tools_folder(self) -> bool:
+        return any(part in CLIENT_FOLDERS for part in self.file.parent.parts)
 
-    @property
-    def owner(self) -> str:
-        """The `project` of what a markdown file says. One such as CLAUDE.local.md is personal."""
-        is_personal = self.scope == "project" and self.file.name.lower().endswith(".local.md")
-        return self.privately if is_personal else self.project
+    def blank(self) -> Record:
+        """A rule without words, for those whom the file is for. One such as CLAUDE.local.md is personal."""
+        record = Record("rule", "", scope=self.scope, project=self.project)
+        return self.personal(record) if self.file.name.lower().endswith(".local.md") else record
+
+    def personal(self, record: Record) -> Record:
+        """The record, kept out of the repository. A global one is, and so is that of another project."""
+        if record.scope == "global" or record.project or not self.folders.project.root:
+            return record
+        return replace(record, scope="private")
 
     def within_folder(self, globs: tuple[str, ...]) -> tuple[str, ...]:
+        """The globs from the root; without any, all of the folder."""
         if not self.folder:
             return globs
         return tuple(map(self._from_root, globs)) or (f"{self.folder}/**",)
 
     def _from_root(self, glob: str) -> str:
-        sign, rest = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
-        if rest.startswith(f"{self.folder}/"):
+        if glob.startswith("!"):
+            return "!" + self._from_root(glob[1:])
+        if glob.startswith(f"{self.folder}/"):
             return glob
-        depth = "" if "/" in rest.rstrip("/") else "**/"
-        return f"{sign}{self.folder}/{depth}{rest.removeprefix('./').lstrip('/')}"
+        if "/" not in glob.rstrip("/"):
+            return f"{self.folder}/**/{glob}"
+        return f"{self.folder}/{glob.removeprefix('./').lstrip('/')}"
