@@ -15,12 +15,12 @@ class Snapshot(Catalog):
     @cached_property
     def rulebook(self) -> Rulebook:
         """The checks that are in force for this user, in all of the work tree."""
-        return Rulebook(record for record in self.in_work_tree if not self.is_muted(record))
+        return Rulebook((record for record in self.in_work_tree if not self.is_muted(record)), self.project)
 
     @cached_property
     def whole_rulebook(self) -> Rulebook:
         """With the muted ones, which still hold for the team."""
-        return Rulebook(self.in_work_tree)
+        return Rulebook(self.in_work_tree, self.project)
 
     @cached_property
     def with_commands(self) -> list[Record]:

@@ -5,6 +5,7 @@ import pytest
 from errata.checks import calls
 from errata.checks.judge import judge
 from errata.checks.rulebook import Rulebook
+from errata.checks.surroundings import action_of
 from errata.records.record import Record
 from tests.checks.test_sets import rows
 from tests.conftest import git, write
@@ -62,7 +63,7 @@ CALLS = {
 
 def broken(memory, script, *rules):
     call = calls.understand("Bash", {"command": script}, str(memory.project.root), 10)
-    verdict = judge(Rulebook(rules).checks, call.action(memory.project), 10)
+    verdict = judge(Rulebook(rules).checks, action_of(call, memory.project), 10)
     return [finding.check.rule.id for finding in verdict.findings]
 
 

@@ -6,15 +6,10 @@ from tests.conftest import git, write
 
 NO_NPM = {"target": "command", "forbid": r"^npm i\b"}
 NO_LOG = {"target": "edit", "forbid": r"console\.log\("}
-TESTS = {"target": "finish", "require": r"^pytest\b", "paths": ["*.py"]}
 
 
 def bash(agent, command, **fields):
     return agent.hook("PreToolUse", tool_name="Bash", tool_input={"command": command}, **fields)
-
-
-def ran(agent, tool, /, event="PostToolUse", **tool_input):
-    agent.hook(event, tool_name=tool, tool_input=tool_input)
 
 
 def stop(agent, reply="Done.", again=False):
@@ -105,7 +100,11 @@ def test_a_secret_in_a_blocked_command_reaches_neither_the_answer_nor_the_journa
             {"notebook_path": "n.ipynb", "cell_id": "c", "new_source": "console.log(1)\nx"},
             False,
         ),
-        ("NotebookEdit", {"notebook_path": "n.ipynb", "cell_id": "c", "new_source": "console.log(2)"}, True),
+        (
+            "NotebookEdit",
+            {"notebook_path": "n.ipynb", "cell_id": "c", "new_source": "console.log(1)\nconsole.log(2)"},
+            True,
+        ),
         ("Bash", {"command": "cat <<'E' | tee -a a.js\nconsole.log(1)\nE"}, True),
         ("Bash", {"command": "cat > a.js <<'E'\nconsole.log(1)\nE"}, False),
         ("Bash", {"command": "{ printf '%s\\n' x 'console.log(2)'; } >> a.js"}, True),
@@ -196,51 +195,6 @@ def test_a_reply_is_sent_back_twice_a_turn_and_then_only_remarked_on(rule, agent
 
 
 @pytest.mark.parametrize(
-    ("steps", "owed"),
-    [
-        ([], False),
-        (["notes.md"], False),
-        (["a.py"], True),
-        (["a.py", "pytest -q"], False),
-        (["a.py", "cd x && timeout 9 pytest | tail"], False),
-        (["pytest", "a.py"], True),
-        (["a.py", "echo pytest"], True),
-        (["a.py", "FAILS pytest"], True),
-        (["echo 1 > a.py && pytest"], False),
-        (["pytest && sed -i s/1/2/ a.py"], True),
-        (["FAILS echo 1 > a.py && pytest"], True),
-    ],
-)
-def test_a_finish_check_wants_its_command_to_have_succeeded_since_the_change(rule, agent, steps, owed):
-    rule("tests", TESTS)
-    for step in steps:
-        if " " not in step and "." in step:
-            ran(agent, "Write", file_path=step, content="x")
-        else:
-            event = "PostToolUseFailure" if step.startswith("FAILS") else "PostToolUse"
-            ran(agent, "Bash", event, command=step.removeprefix("FAILS "))
-    assert ("a.py was changed" in stop(agent).get("reason", "")) == owed
-
-
-def test_a_command_in_the_background_has_not_succeeded_yet(rule, agent):
-    rule("tests", TESTS)
-    ran(agent, "Write", file_path="a.py", content="x")
-    ran(agent, "Bash", command="pytest", run_in_background=True)
-    assert stop(agent)["decision"] == "block"
-
-
-def test_a_debt_that_was_refused_twice_does_not_come_up_in_the_next_turn(rule, agent):
-    rule("tests", TESTS)
-    ran(agent, "Write", file_path="a.py", content="x")
-    assert [stop(agent, again=again).get("decision") for again in (False, True, True, False)] == [
-        "block",
-        "block",
-        None,
-        None,
-    ]
-
-
-@pytest.mark.parametrize(
     ("broken", "complaint"),
     [
         ({"target": "command", "forbid": "("}, "not a valid pattern"),
@@ -274,8 +228,14 @@ def test_a_megabyte_is_judged(rule, agent, tool, given):
     assert agent.before(tool, **given).permission == "deny"
 
 
+def test_a_call_that_is_too_large_is_judged_as_far_as_it_was_read_and_the_user_is_told(rule, agent):
+    rule("pnpm", NO_NPM)
+    answer = bash(agent, "true; " * 200_000 + "npm i")
+    assert (answer.permission, "too large" in answer.notice) == (None, True)
+
+
 @pytest.mark.parametrize("piece", ["true; ", "$(", "((", "'\"`", "<<E\n"])
-def test_a_megabyte_of_syntax_is_judged_or_passed_with_a_notice(rule, agent, piece):
+def test_a_megabyte_of_syntax_does_not_hide_the_command_before_it(rule, agent, piece):
     rule("pnpm", NO_NPM)
     answer = bash(agent, "npm i; " + piece * (1_000_000 // len(piece)))
-    assert answer.permission == "deny" or "too large" in answer.notice
+    assert answer.permission == "deny"

@@ -1,58 +1,92 @@
 """What a tool call would do: the commands that it runs and the files that it changes."""
 
+import contextlib
 import json
 import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from errata.budget import Budget, OverBudget
-from errata.checks import branches, patches
-from errata.checks.action import Action
-from errata.checks.changes import MAX_TEXT, Change, text_at
-from errata.shell import parser, wrappers, writers
-from errata.shell.parser import Command
-from errata.shell.state import entered
-from errata.store.project import Project
+from errata.checks import edits, locating, patches
+from errata.checks.changes import Change, text_at
+from errata.checks.edits import argument
+from errata.shell import parser, writers
+from errata.shell.command import Command
 
-SHELL_TOOLS = ("Bash", "PowerShell")
-_ROOT = re.compile(r"\$\(\s*git rev-parse --show-toplevel\s*\)|\$\{?CLAUDE_PROJECT_DIR\b\}?")
+SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
 _READERS = ("cat", "head", "tail", "less", "more", "bat", "nl", "sed")
+# What is still read of a script that is too large to be parsed whole.
+_OPENING = 2000
+
+Read = Callable[[str], str | None]
 
 
 @dataclass
 class Call:
+    """Files are named by their real paths, inside the project or not."""
+
     cwd: str
+    read: Read = text_at
+    """Gives a file's text before the call; None if there is no such file."""
     script: str = ""
     commands: list[Command] = field(default_factory=list)
     writes: dict[str, Change] = field(default_factory=dict)
-    """By the file's real path, inside the project or not."""
     reads: list[str] = field(default_factory=list)
+    tool: str = ""
+    """`NAME ARGUMENTS`, if it neither runs a command nor changes a file."""
+    touched: list[list[str]] = field(default_factory=list)
+    """For each command, the files that it writes, moves or deletes."""
+    unknown: set[str] = field(default_factory=set)
+    """The files into which a command puts text that the call does not spell out."""
+    gone: set[str] = field(default_factory=set)
     is_cut_short: bool = False
 
-    def locate(self, file: str, command: Command) -> str | None:
-        """The real path of a file that the command names; None if only the running shell could tell."""
-        path = self._spelled(file, command)
+    def locate(self, word: str, command: Command) -> str | None:
+        """The file that a command's word names; None if only the running shell could tell."""
+        path = locating.spelled(word, command, self.cwd)
         return path and os.path.realpath(path)
 
-    def _spelled(self, file: str, command: Command) -> str | None:
-        if "\0" in file:
-            return None
-        path = os.path.join(self.cwd, entered(command.folder, file, command.variables))
-        if below_root := _ROOT.split(path)[1:]:
-            folders = (Path(self.cwd), *Path(self.cwd).parents)
-            path = f"{next((f for f in folders if os.path.exists(f / '.git')), self.cwd)}{below_root[-1]}"
-        unknown = re.search(r"\$[\w({]", path.removeprefix(self.cwd)) and not os.path.exists(
-            os.path.dirname(path)
-        )
-        # `$id.tsx` may be a real name, but hardly `$f`.
-        unknown = unknown or (re.search(r"(?:^|/)\$(?:\w+|\{.*|\(.*)$", path) and not os.path.exists(path))
-        return None if unknown or "\0" in path or path.startswith("/dev/") else path
+    def text(self, file: str) -> str | None:
+        """With what the call has written so far."""
+        return self._so_far(file).after
 
-    def written_by(self, command: Command) -> Iterator[tuple[str, str | None, bool]]:
+    def action(self, project: Any) -> Any:
+        """Until audit.py calls `action_of`."""
+        return __import__("errata.checks.surroundings", fromlist=["action_of"]).action_of(self, project)
+
+    def run(self, command: Command, budget: Budget) -> None:
+        files: list[str] = []
+        self.commands.append(command)
+        self.touched.append(files)
+        for file, target in self._taken_by(command):
+            budget.spend()
+            self._take(file, target)
+            files.append(file)
+        for file, text, appends in self._written_by(command):
+            budget.spend()
+            self._put(file, text, appends=appends)
+            files.append(file)
+        self.reads += self._read_by(command)
+
+    def write(self, file: str, after: str | None) -> None:
+        self.writes[file] = replace(self._so_far(file), after=after)
+        self.gone.discard(file)
+
+    def patch(self, part: patches.FilePatch) -> None:
+        source = os.path.realpath(os.path.join(self.cwd, part.path))
+        target = os.path.realpath(os.path.join(self.cwd, part.moved_to or part.path))
+        before, after = part.applied(self.text(source))
+        if source in self.writes:
+            before = self.writes[source].before
+        if target == source:
+            self.writes[source] = Change(source, before, after)
+        else:
+            self.writes[source] = _moved_away(source)
+            self.writes[target] = Change(target, before, after, moved_from=source)
+
+    def _written_by(self, command: Command) -> Iterator[tuple[str, str | None, bool]]:
         """Each file, the text that goes into it if that is known, and whether it is appended."""
         outputs = [(output, command.printed) for output in command.outputs]
         outputs += ((output, None) for output in command.logs)
@@ -61,168 +95,124 @@ class Call:
             if file := self.locate(output.file, command):
                 yield file, text, output.appends
 
-    def taken_by(self, command: Command) -> Iterator[tuple[str, str | None]]:
+    def _taken_by(self, command: Command) -> Iterator[tuple[str, str | None]]:
         """Each plain file that is deleted or moved, and where it goes."""
-        for source, target in writers.taken_by(command, partial(self._spelled, command=command)):
+        spelled = partial(locating.spelled, command=command, cwd=self.cwd)
+        for source, target in writers.taken_by(command, spelled):
             file = os.path.realpath(source)
             # Removing a link leaves its file alone.
-            if not os.path.islink(source) and not os.path.isdir(file) and self._exists(file):
+            if not os.path.islink(source) and not os.path.isdir(file) and self.text(file) is not None:
                 yield file, target and os.path.realpath(target)
 
-    def action(self, project: Project) -> Action:
-        tree_at = cache(lambda folder: branches.WorkTree(Project.find(project.settings, Path(folder))))
+    def _read_by(self, command: Command) -> Iterator[str]:
+        if not command.words or command.words[0] not in _READERS:
+            return
+        for word in command.words[1:20]:
+            file = self.locate(word, command) if len(word) < 1000 else None
+            if file and os.path.isfile(file):
+                yield file
 
-        def tree_of(command: Command) -> branches.WorkTree:
-            folder = self.locate(wrappers.git_folder(command.words), command)
-            return tree_at(folder if folder and os.path.isdir(folder) else project.root or self.cwd)
+    def _put(self, file: str, text: str | None, *, appends: bool) -> None:
+        present = self.text(file) or ""
+        if text is None:
+            self.unknown.add(file)
+            text = present
+        elif appends and present:
+            text = present.removesuffix("\n") + "\n" + text
+        self.write(file, text)
 
-        def branch_of(command: Command) -> str | None:
-            other = tree_of(command).project if command.words[0] == "git" else project
-            return other.branch() if other.git_dir and other.root != project.root else None
-
-        def is_file(name: str, command: Command) -> bool:
-            path = self.locate(os.path.join(wrappers.git_folder(command.words), name), command)
-            return path is not None and tree_of(command).takes_for_file(name, path)
-
-        commands = branches.subjects(self.commands, branch_of, is_file)
-        return Action(project.branch(), self.script, commands, list(self._changes_in(project)))
-
-    def _changes_in(self, project: Project) -> Iterator[Change]:
-        """Records are left out: a check's own examples would break it."""
-
-        def judged(file: str) -> str | None:
-            return project.relative(file) if file and not project.is_record(file) else None
-
-        for file, change in self.writes.items():
-            path, source = judged(file), judged(change.moved_from)
-            if path:
-                # A file that is moved in from outside is new, and one that is moved out is deleted.
-                before = None if change.moved_from and not source else change.before
-                yield Change(path, before, change.after, source or "")
-            elif source:
-                yield Change(source, change.before, None)
-
-    def write(self, file: str, after: str | None) -> None:
-        self.writes[file] = replace(self._so_far(file), after=after)
-
-    def take(self, file: str, target: str | None) -> None:
+    def _take(self, file: str, target: str | None) -> None:
         """Delete the file, or move it to `target`."""
-        change = self._so_far(file)
         if target == file:
             return
-        if target and not self._exists(target):
-            origin = "" if change.before is None else change.moved_from or file
-            self.writes[target] = replace(change, path=target, moved_from="" if origin == target else origin)
+        change = self._so_far(file)
+        is_new = change.before is None
+        self.gone.add(file)
+        if target and self.text(target) is None:
+            origin = change.moved_from or file
+            self.writes[target] = replace(
+                change, path=target, moved_from="" if is_new or origin == target else origin
+            )
         # What this very call created was still written, and stays to be judged.
-        if change.before is not None:
-            # Lines that only move with their file are neither added nor removed.
-            gone = Change(file, None if change.moved_from else "", None)
-            self.writes[file] = gone if target else replace(change, after=None)
+        if is_new:
+            return
+        if not target:
+            self.writes[file] = replace(change, after=None)
+        elif change.moved_from:
+            self.writes[file] = Change(file, None, None)
+        else:
+            self.writes[file] = _moved_away(file)
 
     def _so_far(self, file: str) -> Change:
         if file in self.writes:
             return self.writes[file]
-        text = text_at(file)
+        text = self.read(file)
         return Change(file, text, text)
 
-    def _exists(self, file: str) -> bool:
-        return self.writes[file].after is not None if file in self.writes else os.path.exists(file)
 
-    def text(self, file: str) -> str:
-        return self._so_far(file).after or ""
+def understand(tool: str, given: Mapping[str, Any], cwd: str, seconds: float, read: Read = text_at) -> Call:
+    call = Call(cwd, read)
+    name = argument(given, "file_path") or argument(given, "notebook_path")
+    file = ""
+    if name and "\0" not in name:
+        file = os.path.realpath(os.path.join(cwd, locating.native(name)))
 
-
-def understand(tool: str, given: Mapping[str, Any], cwd: str, seconds: float) -> Call:
-    call, name = Call(cwd), _text(given, "file_path") or _text(given, "notebook_path")
     if tool in SHELL_TOOLS:
-        _run(call, _text(given, "command"), Budget(seconds))
+        _run_script(call, argument(given, "command"), seconds)
     elif tool == "apply_patch":
-        _patch(call, _text(given, "command"))
-    elif name and "\0" not in name:
-        file = os.path.realpath(os.path.join(cwd, name))
-        if tool == "Write":
-            call.write(file, _text(given, "content"))
-        elif tool in ("Edit", "MultiEdit"):
-            edits = given.get("edits")
-            call.writes[file] = _edited(file, edits if isinstance(edits, list) else [given])
-        elif tool == "NotebookEdit":
-            call.writes[file] = _cell_edited(file, given)
-        else:
+        for part in patches.parse(argument(given, "command").replace("\0", "")):
+            call.patch(part)
+    elif file and tool == "Write":
+        call.write(file, argument(given, "content"))
+    elif file and tool in ("Edit", "MultiEdit"):
+        call.writes[file] = edits.edited(file, read(file), _edits_in(given))
+    elif file and tool == "NotebookEdit":
+        call.writes[file] = edits.cell_edited(file, read(file), given)
+    else:
+        call.tool = described(tool, given)
+        if file:
             call.reads.append(file)
+        elif tool == "Grep" and given.get("output_mode") == "content":
+            call.reads += _searched_file(argument(given, "path"), cwd)
     return call
 
 
-def imagined(script: str, budget: Budget) -> Action:
-    """A shell call that runs nowhere, as in a check's examples."""
-    return Action(script=script, commands=branches.subjects(list(parser.commands(script, budget))))
+def described(tool: str, given: object) -> str:
+    return f"{tool} {json.dumps(given, sort_keys=True, ensure_ascii=False)}"
 
 
-def _run(call: Call, script: str, budget: Budget) -> None:
-    call.script = script
+def _run_script(call: Call, script: str, seconds: float) -> None:
+    call.script, budget = script, Budget(seconds)
     try:
         for command in parser.commands(script, budget):
-            call.commands.append(command)
-            for file, target in call.taken_by(command):
-                budget.spend()
-                call.take(file, target)
-            for file, text, appends in call.written_by(command):
-                present = call.text(file)
-                if text is not None and appends and present and not present.endswith("\n"):
-                    present += "\n"
-                call.write(file, present if text is None else present * appends + text)
-            if command.words and command.words[0] in _READERS:
-                files = (call.locate(word, command) for word in command.words[1:20] if len(word) < 1000)
-                call.reads += (file for file in files if file and os.path.isfile(file))
+            call.run(command, budget)
     except OverBudget:
         call.is_cut_short = True
+    if call.is_cut_short and not call.commands:
+        _run_opening(call, Budget(seconds))
 
 
-def _patch(call: Call, patch: str) -> None:
-    for part in patches.parse(patch.replace("\0", "")):
-        source, target = (
-            os.path.realpath(os.path.join(call.cwd, name)) for name in (part.path, part.moved_to or part.path)
-        )
-        earlier = call.writes.get(source)
-        before, after = part.applied(earlier.after if earlier else text_at(source))
-        before = earlier.before if earlier else before
-        if target == source:
-            call.writes[source] = Change(source, before, after)
-        else:
-            # Lines that only move with their file are neither added nor removed.
-            call.writes[source] = Change(source, "", None)
-            call.writes[target] = Change(target, before, after, moved_from=source)
+def _run_opening(call: Call, budget: Budget) -> None:
+    """The commands that are complete before the cut."""
+    with contextlib.suppress(OverBudget):
+        for command in parser.commands(call.script[:_OPENING], budget):
+            if command.nodes and command.nodes[0].end_byte >= _OPENING:
+                return
+            call.run(command, budget)
 
 
-def _edited(file: str, edits: Sequence[Any]) -> Change:
-    """On the file itself, since a replacement may be a part of a line."""
-    pairs = [
-        (_text(e, "old_string"), _text(e, "new_string"), e.get("replace_all"))
-        for e in edits
-        if isinstance(e, dict)
-    ]
-    before = text_at(file)
-    after = (before or "").replace("\r\n", "\n")
-    for old, new, everywhere in pairs:
-        count = after.count(old) if old and everywhere in (True, "true") else 1
-        if old not in after or len(after) + count * (len(new) - len(old)) > MAX_TEXT:
-            return Change(file, "\n".join(pair[0] for pair in pairs), "\n".join(pair[1] for pair in pairs))
-        after = after.replace(old, new, count)
-    return Change(file, before, after)
+def _searched_file(path: str, cwd: str) -> list[str]:
+    file = os.path.join(cwd, locating.native(path))
+    return [os.path.realpath(file)] if os.path.isfile(file) else []
 
 
-def _cell_edited(file: str, given: Mapping[str, Any]) -> Change:
-    notebook, mode = text_at(file), given.get("edit_mode")
-    try:
-        cells = [] if mode == "insert" else json.loads(notebook or "")["cells"]
-        wanted = given.get("cell_id")
-        old = "".join(next(c["source"] for i, c in enumerate(cells) if wanted in (c.get("id"), f"cell-{i}")))
-    except (ValueError, LookupError, TypeError, AttributeError, StopIteration, RecursionError):
-        old = ""
-    return Change(
-        file, None if notebook is None else old, "" if mode == "delete" else _text(given, "new_source")
-    )
+def _edits_in(given: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    listed = given.get("edits")
+    if not isinstance(listed, list):
+        return [given]
+    return [edit for edit in listed if isinstance(edit, dict)]
 
 
-def _text(given: Mapping[str, Any], key: str) -> str:
-    value = given.get(key)
-    return value if isinstance(value, str) else ""
+def _moved_away(file: str) -> Change:
+    """Lines that only move with their file are neither added nor removed."""
+    return Change(file, "", None)

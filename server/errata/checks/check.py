@@ -1,12 +1,14 @@
 """A check, the `Target` that says what it looks at, and what it finds."""
 
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, NamedTuple, Self
+from functools import cached_property
+from typing import ClassVar, NamedTuple, Self
 
 from errata.budget import Budget
-from errata.checks.action import Action, Subject
+from errata.checks.action import Action, Ending, Result, Subject
 from errata.checks.changes import Change
 from errata.checks.keys import Keys
 from errata.checks.patterns import Matcher, Regex, search
@@ -15,7 +17,28 @@ from errata.records.display import excerpt
 from errata.records.record import Record
 
 # The strongest first.
-ACTIONS = ("block", "ask", "warn")
+ACTIONS = ("block", "ask", "hold", "warn")
+
+
+class Base(NamedTuple):
+    """The folder at which a check's paths start, if that is not the root. Each part ends in a slash."""
+
+    below: str = ""
+    """From the root to a package with records of its own."""
+    above: str = ""
+    """From a submodule's parent to the root."""
+
+    def inner(self, path: str) -> str | None:
+        """A path from the root, as the check sees it; None if it is none of its business."""
+        if f"{path}/" == self.below:
+            return "."
+        if path == "." and self.above:
+            return self.above.removesuffix("/")
+        return self.above + path.removeprefix(self.below) if path.startswith(self.below) else None
+
+    def includes(self, folder: str | None) -> bool:
+        """Only a package's check minds where the agent is."""
+        return not self.below or (folder is not None and self.inner(folder) is not None)
 
 
 @dataclass(frozen=True)
@@ -29,13 +52,20 @@ class Check:
     action: str
     catches: tuple[str, ...] = field(compare=False)
     allows: tuple[str, ...] = field(compare=False)
+    base: Base = field(default=Base(), compare=False)
+
+    @cached_property
+    def key(self) -> str:
+        """For what a conversation remembers of it. It outlasts a change of the rule's words."""
+        return f"{zlib.crc32(ascii((self.target, self.paths, self.base)).encode()):x}"
 
     def covers(self, path: str) -> bool:
-        return not self.paths or self.names(self.paths, path)
+        return self.names(self.paths, path) if self.paths else path.startswith(self.base.below)
 
     def names(self, patterns: tuple[str, ...], path: str) -> bool:
-        """Whether these globs of the check match a path from the root. All its globs are matched here."""
-        return globs.matches(patterns, path)
+        """Whether these globs of the check match a path from the root."""
+        inner = self.base.inner(path)
+        return inner is not None and globs.matches(patterns, inner)
 
     def holds_on(self, branch: str, budget: Budget) -> bool:
         return not self.branch or search(self.branch, branch, budget) is not None
@@ -56,6 +86,10 @@ class Finding:
     evidence: Evidence
     at: int = 0
     """Where in the subject's text the match begins."""
+    waiver: str | None = None
+    """The reason that a comment gives for excusing it, which may be empty."""
+    once: bool = False
+    """Whether the agent may stop after being sent back for it once."""
 
 
 class Target(ABC):
@@ -66,6 +100,8 @@ class Target(ABC):
     """Those that it takes, besides the ones that all checks have."""
     unit: ClassVar[str] = ""
     """What it finds in a repository's files, if it looks at files: a line, a path."""
+    follows_work: ClassVar[bool] = False
+    """Whether it reads the conversation's history, which is kept only where a check does."""
 
     @classmethod
     @abstractmethod
@@ -118,19 +154,16 @@ class Target(ABC):
         """What a blocked agent is shown."""
         return check.allows[0] if check.allows else ""
 
-    @property
-    def required(self) -> Matcher | None:
-        """The command whose runs a conversation has to keep track of."""
+    def result(self, check: Check, action: Action, ending: Ending, budget: Budget) -> Result | None:
+        """With `follows_work`: how the command that it requires ended, if this call ran it."""
         return None
 
 
 @dataclass(frozen=True)
 class Forbidding(Target):
-    """A target that is broken by `forbid` matching one of its subjects."""
+    """A target whose breach is a match of `forbid`."""
 
     keys: ClassVar[tuple[str, ...]] = ("forbid", "unless")
-    phrase: ClassVar[str]
-    """For its evidence."""
 
     forbid: Matcher
 
@@ -138,24 +171,16 @@ class Forbidding(Target):
     def read(cls, keys: Keys) -> Self:
         return cls(keys.matcher("forbid"))
 
-    @abstractmethod
-    def subjects(self, check: Check, action: Action) -> Iterable[Subject]: ...
-
-    def findings(self, check: Check, action: Action, budget: Budget) -> Iterator[Finding]:
-        for subject in self.subjects(check, action):
+    def matched(
+        self, check: Check, subjects: Iterable[Subject], phrase: str, budget: Budget
+    ) -> Iterator[Finding]:
+        for subject in subjects:
             at = self.forbid.find(subject, budget)
             if at is not None:
-                yield Finding(check, subject, Evidence(self.phrase), at)
+                yield Finding(check, subject, Evidence(phrase), at)
 
     def why_not_caught(self, check: Check, example: str, budget: Budget) -> str:
         reason = super().why_not_caught(check, example, budget)
         if reason and replace(self, forbid=Matcher(self.forbid.pattern)).find_in(check, example, budget):
             return "`unless` excuses it"
         return reason
-
-
-def __getattr__(name: str) -> Any:
-    """Until drafting.py takes `Rulebook` from its new home."""
-    if name != "Rulebook":
-        raise AttributeError(name)
-    return __import__("errata.checks.rulebook", fromlist=[name]).Rulebook

@@ -1,9 +1,10 @@
 """A check's own test: it must catch each of its `catches`, and none of its `allows`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from errata.budget import Budget, OverBudget
-from errata.checks.check import Check
+from errata.checks.check import Base, Check
 from errata.checks.rulebook import compiled
 from errata.errors import ErrataError
 from errata.records.display import excerpt
@@ -26,6 +27,8 @@ def require_proven(rule: Record) -> None:
 
 
 def failures(check: Check) -> Iterator[str]:
+    # Examples are written from where the check's paths start.
+    check = replace(check, base=Base())
     trials = (
         ("catches", check.catches, check.target.why_not_caught),
         ("allows", check.allows, check.target.why_not_allowed),

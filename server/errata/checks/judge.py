@@ -1,5 +1,6 @@
 """The one judge, for the hook, the command line and a replay of past conversations."""
 
+import contextlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -14,6 +15,8 @@ _LEAST, _MOST_OF_BUDGET = 0.02, 0.5
 @dataclass
 class Verdict:
     findings: list[Finding] = field(default_factory=list)
+    waived: list[Finding] = field(default_factory=list)
+    """Those that a comment excuses."""
     judged: list[Check] = field(default_factory=list)
     """The checks that had something to look at."""
     timed_out: list[Check] = field(default_factory=list)
@@ -23,12 +26,17 @@ def judge(checks: Iterable[Check], action: Action, seconds: float, *, every: boo
     """Each check's first finding, or with `every`, all of them."""
     verdict = Verdict(judged=[check for check in checks if check.target.looks_at(action)])
     for check in verdict.judged:
-        check.target.prepare(check, action)
+        # What is too large to prepare is found so again below.
+        with contextlib.suppress(OverBudget):
+            check.target.prepare(check, action)
     budget = Budget(seconds)
     for index, check in enumerate(verdict.judged):
         share = min(4 * budget.left / (len(verdict.judged) - index + 3), _MOST_OF_BUDGET * seconds)
         try:
             for finding in _on_its_branch(check, action, Budget(max(share, _LEAST))):
+                if finding.waiver is not None:
+                    verdict.waived.append(finding)
+                    continue
                 verdict.findings.append(finding)
                 if not every:
                     break

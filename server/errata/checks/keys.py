@@ -1,7 +1,8 @@
 """The keys of one check, as a record's header gives them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from errata.checks.patterns import Matcher, Regex, compile_pattern
 from errata.errors import ErrataError
@@ -28,6 +29,15 @@ class Keys:
         if not (isinstance(value, tuple | list) and all(isinstance(item, str) for item in value)):
             raise ErrataError(f"`{key}` takes a string or a list of strings")
         return tuple(value)
+
+    def flag(self, key: str) -> bool:
+        return self.word(key, ("true", "false")) == "true"
+
+    def mapping(self, key: str) -> Mapping[str, Any]:
+        value = self.data.get(key) or {}
+        if not isinstance(value, Mapping):
+            raise ErrataError(f"`{key}` takes a mapping, such as {{kind: call, has: {{pattern: eval}}}}")
+        return value
 
     def source(self, key: str) -> str:
         value = self.data.get(key) or ""

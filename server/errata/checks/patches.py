@@ -62,10 +62,16 @@ def parse(patch: str) -> list[FilePatch]:
         elif line.rstrip() == _END_OF_FILE:
             files[-1].hunks[-1].is_last = True
         else:
-            hunk, mark = files[-1].hunks[-1], line[:1] or " "
-            hunk.old += [line[1:]] if is_update and mark in " -" else []
-            hunk.new += [line[1:]] if mark == "+" or (is_update and mark == " ") else []
+            _add_line(files[-1].hunks[-1], line, is_update=is_update)
     return files
+
+
+def _add_line(hunk: Hunk, line: str, *, is_update: bool) -> None:
+    mark, text = line[:1] or " ", line[1:]
+    if is_update and mark in " -":
+        hunk.old.append(text)
+    if mark == "+" or (is_update and mark == " "):
+        hunk.new.append(text)
 
 
 def _find(lines: Sequence[str], wanted: Sequence[str], start: int) -> int | None:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from errata.budget import Budget, OverBudget
-from errata.checks.action import Subject
+from errata.checks.action import Invocation, Subject
 
 if TYPE_CHECKING:
     import regex
@@ -39,6 +39,14 @@ class Matcher:
             return None
         return at
 
+    def find_in_layers(self, invocation: Invocation, budget: Budget) -> int | None:
+        """Also behind its runners. `unless` sees them too."""
+        if (at := self.find(invocation.subject, budget)) is not None or not invocation.behind:
+            return at
+        if all(self.find(layer.subject, budget) is None for layer in invocation.behind):
+            return None
+        return None if self.excuses(invocation.subject.text, budget) else 0
+
     def excuses(self, text: str, budget: Budget) -> bool:
         return self.unless is not None and search(self.unless, text, budget) is not None
 
@@ -55,6 +63,13 @@ def search(pattern: Regex, text: str, budget: Budget) -> int | None:
     except (TimeoutError, MemoryError):
         raise OverBudget from None
     return found.start() if found else None
+
+
+def matches(pattern: Regex, text: str, budget: Budget) -> list[str]:
+    try:
+        return [found[0] for found in pattern.finditer(text, timeout=budget.spend(), concurrent=False)]
+    except (TimeoutError, MemoryError):
+        raise OverBudget from None
 
 
 @lru_cache(maxsize=4096)

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from errata.checks.check import ACTIONS, Check, Target
+from errata.checks.check import ACTIONS, Base, Check, Target
 from errata.checks.keys import Keys
 from errata.checks.targets import TARGETS
 from errata.errors import ErrataError
 from errata.records.display import excerpt
 from errata.records.record import CheckData, Problem, Record
+from errata.store.project import Project
 
 _COMMON_KEYS = ("target", "paths", "branch", "action", "catches", "allows")
 
@@ -18,14 +19,16 @@ _COMMON_KEYS = ("target", "paths", "branch", "action", "catches", "allows")
 class Rulebook:
     """The checks of some records. One that is broken is skipped, and the others hold."""
 
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Iterable[Record], project: Project | None = None) -> None:
+        """Without the project, all paths start at its root."""
         self.checks: list[Check] = []
         self.problems: list[Problem] = []
         self.rules = [record for record in records if record.checks]
         for record in self.rules:
+            base = _base_of(record, project) if project else Base()
             for number, data in enumerate(record.checks, 1):
                 try:
-                    self.checks.append(compiled(record, data))
+                    self.checks.append(replace(compiled(record, data), base=base))
                 except ErrataError as error:
                     self.problems.append(
                         Problem(record.file, 1, f"check {number} of [{record.id}] is skipped: {error}")
@@ -34,6 +37,14 @@ class Rulebook:
     @cached_property
     def by_real_path(self) -> dict[str, Record]:
         return {os.path.realpath(rule.file): rule for rule in self.rules}
+
+    @cached_property
+    def looks_at_work(self) -> bool:
+        """Whether some check needs to know what the agent's calls have changed or run."""
+        return any(check.target.unit or check.target.follows_work for check in self.checks)
+
+    def reads_lines_of(self, path: str) -> bool:
+        return any(check.target.unit == "line" and check.covers(path) for check in self.checks)
 
     def weakened_in(self, later: "Rulebook") -> list[Record]:
         """The rules with a check that `later` lacks or has changed."""
@@ -64,6 +75,14 @@ def compiled(rule: Record, data: CheckData) -> Check:
         catches=keys.texts("catches"),
         allows=keys.texts("allows"),
     )
+
+
+def _base_of(rule: Record, project: Project) -> Base:
+    root = project.root or project.settings.start
+    base = project.folder_of(rule.file).base if rule.file else root
+    if base in root.parents:
+        return Base(above=f"{root.relative_to(base).as_posix()}/")
+    return Base(below=f"{base.relative_to(root).as_posix()}/") if root in base.parents else Base()
 
 
 def _require_known(key: str, target: type[Target]) -> None:

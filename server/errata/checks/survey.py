@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from errata.budget import Budget, OverBudget
+from errata.budget import Budget, Deadline, OverBudget
 from errata.checks.action import Action, Subject
 from errata.checks.changes import text_at
 from errata.checks.check import Check
@@ -27,9 +27,12 @@ def survey(check: Check, project: Project) -> Survey | None:
         return None
     hits: list[Subject] = []
     budget = Budget(_SECONDS)
+    # A `code` check works in another process, which the budget does not see.
+    deadline = Deadline.after(2 * _SECONDS)
     try:
         for path in files:
-            budget.spend()
+            if budget.left <= 0 or deadline.has_passed:
+                return Survey(hits, is_complete=False)
             if check.covers(path) and not project.is_record(str(root / path)):
                 action = Action(changes=[target.as_change(path, partial(_text, root / path))])
                 hits += (finding.subject for finding in target.findings(check, action, budget))

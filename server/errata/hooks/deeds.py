@@ -45,9 +45,8 @@ def of(hook: Hook) -> Deed | None:
 
 def _command(hook: Hook) -> Deed | None:
     call = hook.call
-    acting = [
-        command for command in call.commands if not only_looks(command) or any(call.written_by(command))
-    ]
+    steps = zip(call.commands, call.touched, strict=True)
+    acting = [command for command, files in steps if files or not only_looks(command)]
     if not acting:
         return None
     paths = _in_project(hook, call.writes)

@@ -1,6 +1,17 @@
 """Which handlers answer which event, and in what order."""
 
-from errata.hooks import action, announcements, briefing, feedback, guard, holding, permissions, prompt, saves
+from errata.hooks import (
+    action,
+    announcements,
+    briefing,
+    feedback,
+    guard,
+    holding,
+    permissions,
+    prompt,
+    saves,
+    tracking,
+)
 from errata.hooks.enforcement import Enforcement
 from errata.hooks.hook import Hook
 
@@ -17,11 +28,11 @@ def handle(hook: Hook) -> None:
         case "PreToolUse":
             _before_tool(hook)
         case "PostToolUse":
-            Enforcement(hook).after_tool(succeeded=True)
+            tracking.after_tool(hook)
             saves.after_tool(hook)
             action.after_tool(hook)
         case "PostToolUseFailure":
-            Enforcement(hook).after_tool(succeeded=False)
+            tracking.after_tool(hook)
             action.after_failure(hook)
         case "Stop":
             Enforcement(hook).at_stop()
@@ -40,3 +51,4 @@ def _before_tool(hook: Hook) -> None:
     guard.ask_before_muting(hook)
     holding.before_tool(hook)
     action.before_tool(hook)
+    tracking.before_tool(hook)

@@ -1,111 +1,102 @@
-"""Checks over a whole conversation: what is lifted, what is owed, and whether a block was heeded."""
+"""Checks over a whole conversation: what is lifted or was held, and whether a block was heeded."""
 
-import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from errata.budget import Budget, OverBudget
-from errata.checks.action import Subject
-from errata.checks.calls import Call
 from errata.checks.check import Check, Finding
 from errata.records.record import Record
 from errata.session.conversation import Conversation
-from errata.session.state import State
-from errata.store.project import Project
+from errata.session.state import State, digest
 
 MOST_SEND_BACKS = 2
-_SECONDS = 0.1
 
 
 @dataclass
-class Standing(State):
+class Lifted(State):
     is_fact = True
     lifted: set[str] = field(default_factory=set)
-    owed: dict[str, str] = field(default_factory=dict)
-    """For each `finish` check that is due, a file that made it so."""
+    scheduled: set[str] = field(default_factory=set)
+    """Digests of the prompts that the agent has scheduled, which will look as if the user typed them."""
 
 
 @dataclass
 class Attempts(State):
     broken: dict[str, str] = field(default_factory=dict)
     """The rules that the last attempt broke, each with the target of its check."""
+    held_calls: set[str] = field(default_factory=set)
+    """Digests of the findings for which a call was held."""
 
 
 @dataclass
 class Stops(State):
     sent_back: int = 0
+    sent_back_for: set[str] = field(default_factory=set)
+    """The keys of the checks that have sent this turn back."""
     held_back: str = ""
     """A warning at the end of a turn, which waits for the next prompt."""
 
 
 class Obligations:
-    """What is lifted or owed belongs to the session, subagents included. An attempt belongs to its agent."""
+    """What is lifted belongs to the session, subagents included. An attempt belongs to its agent."""
 
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
 
-    @property
-    def _standing(self) -> Standing:
-        return self._conversation.shared(Standing)
-
     def lift(self, rule: Record) -> None:
-        self._standing.lifted.add(_name(rule))
+        self._conversation.shared(Lifted).lifted.add(_name(rule))
 
-    def in_force(self, checks: Sequence[Check]) -> list[Check]:
-        return [check for check in checks if _name(check.rule) not in self._standing.lifted]
+    def in_force(self, checks: Sequence[Check]) -> Sequence[Check]:
+        lifted = self._conversation.shared(Lifted).lifted
+        return [check for check in checks if _name(check.rule) not in lifted] if lifted else checks
+
+    def note_scheduled(self, prompts: Iterable[str]) -> None:
+        self._conversation.shared(Lifted).scheduled = {digest(prompt.strip()) for prompt in prompts}
+
+    def is_scheduled(self, prompt: str) -> bool:
+        return digest(prompt.strip()) in self._conversation.shared(Lifted).scheduled
 
     def attempted(
         self, judged: Iterable[Check], findings: Sequence[Finding]
     ) -> Iterator[tuple[Record, bool]]:
         """For each rule that the last attempt broke and this one could have: whether this one complied."""
         broken = self._conversation.own(Attempts).broken
-        now = {_name(finding.check.rule): finding.check.target.name for finding in findings}
+        if not (broken or findings):
+            return
+        # To go on after a hold is the agent's right.
+        now = {_name(f.check.rule): f.check.target.name for f in findings if f.check.action != "hold"}
         for check in judged:
             if broken.get(_name(check.rule)) == check.target.name:
                 del broken[_name(check.rule)]
                 yield check.rule, _name(check.rule) not in now
         broken |= now
 
-    def account_for(self, call: Call, checks: Iterable[Check], project: Project, *, succeeded: bool) -> None:
-        """After a tool call: a changed file makes a `finish` check due, and a later command pays it off."""
-        steps = [
-            (command.text, [file for file, _, _ in call.written_by(command)]) for command in call.commands
-        ]
-        for check in checks:
-            if not (required := check.target.required):
-                continue
-            owed = self._standing.owed.get(_debt(check))
-            for text, files in steps or [("", list(call.writes))]:
-                paths = (project.relative(file) for file in files if not project.is_record(file))
-                owed = next((path for path in paths if path and check.covers(path)), owed)
-                with contextlib.suppress(OverBudget):
-                    ran = required.find(Subject(text), Budget(_SECONDS)) is not None
-                    owed = None if text and succeeded and ran else owed
-            if owed:
-                self._standing.owed[_debt(check)] = owed
-            else:
-                self._standing.owed.pop(_debt(check), None)
+    def was_held(self, finding: Finding) -> bool:
+        return _hold_key(finding) in self._conversation.own(Attempts).held_calls
 
-    @property
-    def debts(self) -> dict[str, str]:
-        return self._standing.owed
+    def hold(self, findings: Iterable[Finding]) -> None:
+        self._conversation.own(Attempts).held_calls.update(map(_hold_key, findings))
 
-    def write_off(self, findings: Iterable[Finding]) -> None:
-        """A debt that the agent would not pay must not come up again at the end of every turn."""
-        for finding in findings:
-            self._standing.owed.pop(_debt(finding.check), None)
-
-    def may_send_back(self, *, continuing: bool) -> bool:
+    def to_send_back(self, findings: Sequence[Finding], *, continuing: bool) -> list[Finding]:
         """`continuing` is the client's word that this turn has been sent back before."""
         stops = self._conversation.shared(Stops)
-        stops.sent_back = stops.sent_back + 1 if continuing else 1
-        return stops.sent_back <= MOST_SEND_BACKS
+        if not continuing:
+            stops.sent_back, stops.sent_back_for = 0, set()
+        if stops.sent_back >= MOST_SEND_BACKS:
+            return []
+        due = []
+        for finding in findings:
+            action, is_first = finding.check.action, finding.check.key not in stops.sent_back_for
+            if (action == "hold" and is_first) or (action == "block" and (is_first or not finding.once)):
+                due.append(finding)
+        if due:
+            stops.sent_back += 1
+            stops.sent_back_for.update(finding.check.key for finding in due)
+        return due
 
 
 def _name(rule: Record) -> str:
     return f"{rule.scope}:{rule.id}"
 
 
-def _debt(check: Check) -> str:
-    required = check.target.required
-    return f"{_name(check.rule)}:{required and required.pattern.pattern}"
+def _hold_key(finding: Finding) -> str:
+    return digest(f"{finding.check.key} {finding.subject.path} {finding.subject.text}")

@@ -3,7 +3,19 @@
 from collections.abc import Mapping
 
 from errata.checks.check import Target
-from errata.checks.targets import command, edit, finish, path, removed, reply, script
+from errata.checks.targets import (
+    before,
+    code,
+    command,
+    edit,
+    finish,
+    message,
+    path,
+    removed,
+    reply,
+    script,
+    tool,
+)
 
 _ALL: tuple[type[Target], ...] = (
     command.CommandTarget,
@@ -13,5 +25,9 @@ _ALL: tuple[type[Target], ...] = (
     path.PathTarget,
     reply.ReplyTarget,
     finish.FinishTarget,
+    before.BeforeTarget,
+    message.MessageTarget,
+    tool.ToolTarget,
+    code.CodeTarget,
 )
 TARGETS: Mapping[str, type[Target]] = {target.name: target for target in _ALL}

@@ -1,30 +1,56 @@
 """`command`: each simple command that a shell call runs."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
 
 from errata.budget import Budget
-from errata.checks import calls
-from errata.checks.action import Action, Subject
-from errata.checks.check import Check, Forbidding
+from errata.checks.action import Action
+from errata.checks.check import Check, Evidence, Finding, Forbidding
+from errata.checks.folders import runs_in
+from errata.checks.keys import Keys
+from errata.checks.surroundings import imagined
 from errata.records.display import excerpt
 
 
 @dataclass(frozen=True)
 class CommandTarget(Forbidding):
     name = "command"
-    phrase = "runs {quote}"
+    keys = (*Forbidding.keys, "cwd", "runners")
+
+    cwd: tuple[str, ...] = ()
+    runners: bool = False
+
+    @classmethod
+    def read(cls, keys: Keys) -> Self:
+        return cls(keys.matcher("forbid"), keys.texts("cwd"), keys.flag("runners"))
 
     def looks_at(self, action: Action) -> bool:
         return bool(action.script)
 
-    def subjects(self, check: Check, action: Action) -> Iterable[Subject]:
-        return action.commands
+    def findings(self, check: Check, action: Action, budget: Budget) -> Iterator[Finding]:
+        for invocation in action.commands:
+            if self.runners:
+                at = self.forbid.find_in_layers(invocation, budget)
+            else:
+                at = self.forbid.find(invocation.subject, budget)
+            if at is not None and runs_in(self.cwd, check, action, invocation.command):
+                yield Finding(check, invocation.subject, Evidence("runs {quote}"), at)
 
     def example(self, text: str, budget: Budget) -> Action:
-        return calls.imagined(text, budget)
+        return imagined(text, budget)
+
+    def why_not_caught(self, check: Check, example: str, budget: Budget) -> str:
+        # An example that does not say where it runs, runs where the check holds.
+        if self.cwd and not any(each.command.folder for each in self.example(example, budget).commands):
+            return replace(self, cwd=()).why_not_caught(check, example, budget)
+        return super().why_not_caught(check, example, budget)
 
     def why_missed(self, check: Check, example: str, budget: Budget) -> str:
+        if replace(self, cwd=()).find_in(check, example, budget):
+            return "it runs outside `cwd`"
+        if replace(self, runners=True).find_in(check, example, budget):
+            return "`forbid` matches only behind its runner; set `runners: true`"
         commands = self.example(example, budget).commands
-        seen = ", ".join(f"`{excerpt(command.text, 120)}`" for command in commands[:5]) or "none"
+        seen = ", ".join(f"`{excerpt(each.subject.text, 120)}`" for each in commands[:5]) or "none"
         return f"`forbid` matches none of its simple commands ({seen}); for wrappers and pipes, use `script`"

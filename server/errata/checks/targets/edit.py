@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from errata.budget import Budget
 from errata.checks.action import Action
-from errata.checks.changes import Block, Change
-from errata.checks.lines import LineByLine
+from errata.checks.changes import Change
+from errata.checks.lines import LineByLine, Side
 
 
 @dataclass(frozen=True)
@@ -13,11 +13,8 @@ class EditTarget(LineByLine):
     name = "edit"
     phrase = "adds to {path}: {quote}"
 
-    def path_of(self, change: Change) -> str:
-        return change.path
-
-    def blocks_of(self, change: Change) -> list[Block]:
-        return change.added
+    def side(self, change: Change) -> Side:
+        return Side(change, is_new=True)
 
     def example(self, text: str, budget: Budget) -> Action:
         return Action(changes=[Change("example", "", text)])

@@ -1,61 +1,48 @@
 """`finish`: what must have been done, after a change, before the agent ends its turn."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from errata.budget import Budget
-from errata.checks import calls
 from errata.checks.action import Action, Subject
-from errata.checks.check import Check, Evidence, Finding, Target
+from errata.checks.check import Check, Finding
 from errata.checks.keys import Keys
-from errata.checks.patterns import Matcher
+from errata.checks.requirements import Requiring
+
+_QUESTION = re.compile(r"[?？؟](?!\w)")
+_CLOSING = 600
 
 
 @dataclass(frozen=True)
-class FinishTarget(Target):
+class FinishTarget(Requiring):
     name = "finish"
-    keys = ("require", "unless")
-
-    require: Matcher
+    keys = ("require", "require_change", "unless")
 
     @classmethod
     def read(cls, keys: Keys) -> Self:
-        return cls(keys.matcher("require"))
-
-    @property
-    def required(self) -> Matcher:
-        return self.require
+        require, require_change = cls.requirements(keys)
+        return cls(require and replace(require, unless=keys.pattern("unless")), require_change)
 
     def looks_at(self, action: Action) -> bool:
-        return action.ends_turn
+        return action.ends_turn or bool(action.diff)
 
     def findings(self, check: Check, action: Action, budget: Budget) -> Iterator[Finding]:
-        pattern = self.require.pattern.pattern
-        if path := action.debts.get(f"{check.rule.scope}:{check.rule.id}:{pattern}"):
-            wanted = f"`{check.allows[0]}`" if check.allows else "the required command"
-            phrase = "{path} was changed, and {wanted} (`{pattern}`) has not succeeded since"
-            yield Finding(
-                check, Subject(path, path), Evidence(phrase, {"wanted": wanted, "pattern": pattern})
-            )
-
-    def example(self, text: str, budget: Budget) -> Action:
-        return calls.imagined(text, budget)
-
-    def missing_examples(self, check: Check) -> str:
-        return "" if check.allows else "`allows`: a command that satisfies it"
-
-    def why_not_caught(self, check: Check, example: str, budget: Budget) -> str:
-        return "`require` matches it; narrow it" if self._is_satisfied_by(example, budget) else ""
-
-    def why_not_allowed(self, check: Check, example: str, budget: Budget) -> str:
-        return (
-            "" if self._is_satisfied_by(example, budget) else "`require` matches none of its simple commands"
-        )
-
-    def fine_example(self, check: Check) -> str:
-        return ""
-
-    def _is_satisfied_by(self, example: str, budget: Budget) -> bool:
-        commands = self.example(example, budget).commands
-        return any(self.require.find(command, budget) is not None for command in commands)
+        history = action.history
+        if history is None:
+            yield from self.findings_in_diff(check, action)
+            return
+        # A turn that leaves the files as they were is not asked for an earlier turn's debt.
+        in_turn = list(filter(check.covers, history.changed_in_turn()))
+        if not in_turn:
+            return
+        subject = Subject(in_turn[-1], in_turn[-1])
+        # The agent may be in mid-task, and need the user's answer.
+        once = bool(_QUESTION.search(action.reply[-_CLOSING:]))
+        changed = list(filter(check.covers, history.changed()))
+        if self.require and changed and (result := history.result(check.key, changed)) != "passed":
+            phrase = "{path} was changed, and {wanted} has not succeeded since"
+            yield Finding(check, subject, self.unmet(check, phrase, result), once=once)
+        elif path := self.lacks_companion(check, changed, history.changed()):
+            yield Finding(check, subject, self.companion("", path), once=once)

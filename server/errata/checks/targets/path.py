@@ -15,7 +15,6 @@ from errata.checks.keys import Keys
 class PathTarget(Forbidding):
     name = "path"
     keys = (*Forbidding.keys, "only")
-    phrase = "writes {path}"
     unit = "path"
 
     only: str = ""
@@ -27,11 +26,10 @@ class PathTarget(Forbidding):
     def looks_at(self, action: Action) -> bool:
         return bool(action.changes)
 
-    def subjects(self, check: Check, action: Action) -> Iterator[Subject]:
-        for change in action.changes:
-            path = self._path_in(change)
-            if path and change.is_written and check.covers(path):
-                yield Subject(path, path, 1)
+    def findings(self, check: Check, action: Action, budget: Budget) -> Iterator[Finding]:
+        for finding in self.matched(check, self._subjects(check, action), "writes {path}", budget):
+            # By the end of a turn, the file may be the work of the very generator that is meant to write it.
+            yield replace(finding, once=action.ends_turn)
 
     def example(self, text: str, budget: Budget) -> Action:
         return Action(changes=[self.as_change(text.removeprefix("./"), str)])
@@ -46,6 +44,12 @@ class PathTarget(Forbidding):
 
     def as_change(self, path: str, read: Callable[[], str]) -> Change:
         return Change(path, None if self.only == "new" else "", "")
+
+    def _subjects(self, check: Check, action: Action) -> Iterator[Subject]:
+        for change in action.changes:
+            path = self._path_in(change)
+            if path and change.is_written and check.covers(path):
+                yield Subject(check.base.inner(path) or path, path, 1, change.branch)
 
     def _path_in(self, change: Change) -> str:
         if self.only == "existing":

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from errata.budget import Budget
 from errata.checks.action import Action
-from errata.checks.changes import Block, Change
-from errata.checks.lines import LineByLine
+from errata.checks.changes import Change
+from errata.checks.lines import LineByLine, Side
 
 
 @dataclass(frozen=True)
@@ -14,11 +14,8 @@ class RemovedTarget(LineByLine):
     name = "removed"
     phrase = "removes from {path}: {quote}"
 
-    def path_of(self, change: Change) -> str:
-        return change.old_path
-
-    def blocks_of(self, change: Change) -> list[Block]:
-        return change.removed
+    def side(self, change: Change) -> Side:
+        return Side(change, is_new=False)
 
     def example(self, text: str, budget: Budget) -> Action:
         return Action(changes=[Change("example", text, "")])

@@ -1,18 +1,17 @@
 """`reply`: the prose of the agent's last message in a turn."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from errata.budget import Budget
 from errata.checks.action import Action, Subject
-from errata.checks.check import Check, Forbidding
+from errata.checks.check import Check, Finding, Forbidding
 from errata.checks.prose import prose
 
 
 @dataclass(frozen=True)
 class ReplyTarget(Forbidding):
     name = "reply"
-    phrase = "says {quote}"
 
     def looks_at(self, action: Action) -> bool:
         return bool(action.reply)
@@ -20,8 +19,9 @@ class ReplyTarget(Forbidding):
     def prepare(self, check: Check, action: Action) -> None:
         prose(action.reply)
 
-    def subjects(self, check: Check, action: Action) -> Iterable[Subject]:
-        return [Subject(prose(action.reply))]
+    def findings(self, check: Check, action: Action, budget: Budget) -> Iterator[Finding]:
+        if check.base.includes(action.folder):
+            yield from self.matched(check, [Subject(prose(action.reply))], "says {quote}", budget)
 
     def example(self, text: str, budget: Budget) -> Action:
         return Action(reply=text)

@@ -1,0 +1,220 @@
+"""Keeps track of what the agent's calls change and run, for the checks and reviews that look at its work."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from errata.checks import calls
+from errata.checks.action import Ending
+from errata.checks.changes import Change, text_at
+from errata.checks.surroundings import OnDisk, action_of
+from errata.errors import ErrataError, explain
+from errata.hooks.hook import Hook
+from errata.session.progress import ABSENT, Progress
+from errata.session.state import State, digest
+from errata.session.worktree import Rewrite, TreeWatch, version_at, version_of
+from errata.shell.looking import only_looks
+from errata.wording import verdicts
+
+# What these bring into the work tree, the agent did not write.
+_BRINGING_IN = (
+    *("am", "bisect", "checkout", "cherry-pick", "clean", "merge", "pull", "rebase", "reset", "restore"),
+    *("revert", "sparse-checkout", "stash", "submodule", "switch", "worktree"),
+)
+# A rule against editing one of these is not aimed at the package manager that keeps it.
+_LOCK_FILES = (".lock", ".lockb", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl", "go.sum")
+_SLOW_SECONDS, _MOST_SLOW_LOOKS = 1.0, 3
+_MOST_PLACES = 50
+
+
+class Start(NamedTuple):
+    time_ns: int
+    files: tuple[tuple[str, str], ...]
+    """Each that the call plainly changes, with the version that it spells out, if it does."""
+
+
+@dataclass
+class Running(State):
+    is_fact = True
+    starts: dict[str, Start] = field(default_factory=dict)
+    """Of the shell call that each agent is making."""
+    slow_looks: int = 0
+
+
+def look_into_packages(hook: Hook) -> None:
+    """Before the snapshot is first read: a call may reach into a package whose records are not loaded yet."""
+    call = hook.call
+    folders = {call.locate(".", command) for command in call.commands[:_MOST_PLACES] if command.folder}
+    folders.update(map(os.path.dirname, list(call.writes)[:_MOST_PLACES]))
+    hook.memory.look_into(Path(folder) for folder in folders if folder)
+
+
+def look_into_changed_packages(hook: Hook) -> None:
+    if root := hook.project.root:
+        changed = hook.conversation.shared(Progress).changed_in_turn()
+        hook.memory.look_into({(root / path).parent for path in changed[-_MOST_PLACES:]})
+
+
+def at_prompt(hook: Hook) -> None:
+    hook.conversation.shared(Progress).begin_turn()
+    hook.conversation.shared(Running).starts.clear()
+
+
+def before_tool(hook: Hook) -> None:
+    if hook.reply.permission == "deny" or not (_is_wanted(hook) and _may_change_files(hook)):
+        return
+    began, call, progress = time.time_ns(), hook.call, hook.conversation.shared(Progress)
+    paths = _paths(hook, call.writes)
+    for file, path in paths.items():
+        progress.found(path, version_at(file))
+    if not call.script:
+        return
+    spelled = tuple((file, _spelled_version(call, file)) for file in paths)
+    watch = _watch(hook)
+    if watch and watch.has_begun:
+        # What fails here fails again after the command, and is told then.
+        with suppress(ErrataError, OSError):
+            watch.refresh(progress.changed_in_turn())
+    elif watch:
+        # Whatever changes after a full reading of the tree is the command's doing.
+        began = 0
+        with _looking(hook):
+            watch.begin()
+    hook.conversation.shared(Running).starts[hook.event.agent_id] = Start(began, spelled)
+
+
+def after_tool(hook: Hook) -> None:
+    event, outcome = hook.event, hook.event.outcome
+    is_shell = event.tool_name in calls.SHELL_TOOLS
+    if event.own_tool or not _is_wanted(hook) or (outcome.succeeded is False and not is_shell):
+        return
+    progress = hook.conversation.shared(Progress)
+    if _may_change_files(hook):
+        _note_changes(hook, progress)
+    following = [check for check in hook.snapshot.rulebook.checks if check.target.follows_work]
+    if is_shell and following:
+        output = (outcome.output_file and text_at(outcome.output_file)) or outcome.output
+        ending = Ending(outcome.succeeded, output, outcome.is_background)
+        progress.ran(following, action_of(hook.call, hook.project), ending)
+
+
+class Rewritten(NamedTuple):
+    """What the turn's commands wrote, less what was judged before it was written."""
+
+    by_command: list[Change]
+    in_all: list[Change]
+    """From before the first of them until now, with whatever anyone has done since."""
+
+
+def rewritten(hook: Hook) -> Rewritten:
+    watch = _watch(hook)
+    if not (watch and watch.rewrites):
+        return Rewritten([], [])
+    first = {rewrite.path: rewrite for rewrite in reversed(watch.rewrites)}
+    until_now = map(watch.until_now, first.values())
+    in_all = [watch.change(rewrite) for rewrite in until_now if rewrite.before != rewrite.after]
+    return Rewritten(list(map(watch.change, watch.rewrites)), in_all)
+
+
+def end_turn(hook: Hook) -> None:
+    if watch := _watch(hook):
+        watch.end()
+
+
+def _note_changes(hook: Hook, progress: Progress) -> None:
+    call, running = hook.call, hook.conversation.shared(Running)
+    # With commands side by side, what one's reading finds may be another's doing.
+    began = min((start.time_ns for start in running.starts.values()), default=0)
+    start = running.starts.pop(hook.event.agent_id, None) if call.script else None
+    named = dict(start.files if start else ())
+    versions = {}
+    for file, path in _paths(hook, [*named, *call.writes]).items():
+        versions[path] = version_at(file)
+        # With no event before the call, it is taken at its word.
+        if not versions[path] and path not in progress.versions and file not in call.gone:
+            versions[path] = digest(repr(hook.event.tool_input))
+    progress.left(versions)
+    watch = _watch(hook) if start else None
+    if watch and watch.has_begun:
+        with _looking(hook):
+            _note_rewrites(hook, watch, progress, began, named)
+
+
+def _note_rewrites(
+    hook: Hook, watch: TreeWatch, progress: Progress, began: int, named: dict[str, str]
+) -> None:
+    commands = action_of(hook.call, hook.project).commands
+    verbs = [each.git_verb for each in commands if not _only_starts_a_branch(each.command.words)]
+    is_own = not any(verb in _BRINGING_IN for verb in verbs)
+    versions = {}
+    for rewrite in watch.after_command(began, has_committed=is_own and "commit" in verbs):
+        file = os.path.join(hook.project.root or "", os.path.normpath(rewrite.path))
+        if hook.project.is_record(file):
+            continue
+        if not is_own:
+            progress.found(rewrite.path, rewrite.after)
+            continue
+        if file not in named:
+            progress.found(rewrite.path, rewrite.before)
+        versions[rewrite.path] = rewrite.after
+        if named.get(file) != rewrite.after and not _is_kept_by_a_tool(rewrite, hook.call.script):
+            watch.rewrites.append(rewrite._replace(is_named=file in named))
+    progress.left(versions)
+    watch.save()
+
+
+def _only_starts_a_branch(words: Sequence[str]) -> bool:
+    return words[1:3] in (("checkout", "-b"), ("switch", "-c")) and len(words) == 4
+
+
+def _is_kept_by_a_tool(rewrite: Rewrite, script: str) -> bool:
+    return rewrite.path.endswith(_LOCK_FILES) and os.path.basename(rewrite.path) not in script
+
+
+def _spelled_version(call: calls.Call, file: str) -> str:
+    text = call.writes[file].after
+    if file in call.unknown:
+        return "unknown"
+    return ABSENT if text is None else version_of(text.encode(errors="replace"))
+
+
+def _paths(hook: Hook, files: Iterable[str]) -> dict[str, str]:
+    """Of those files that are the project's."""
+    around = OnDisk(hook.call, hook.project, None)
+    return {file: path for file in files if (path := around.judged_path(file))}
+
+
+def _is_wanted(hook: Hook) -> bool:
+    return hook.snapshot.rulebook.looks_at_work or bool(hook.snapshot.with_review)
+
+
+def _may_change_files(hook: Hook) -> bool:
+    call = hook.call
+    if call.writes or call.is_cut_short:
+        return True
+    return not all(map(only_looks, call.commands))
+
+
+def _watch(hook: Hook) -> TreeWatch | None:
+    project, conversation = hook.project, hook.conversation
+    if not (project.root and project.git_dir) or conversation.shared(Running).slow_looks >= _MOST_SLOW_LOOKS:
+        return None
+    is_read = hook.snapshot.rulebook.reads_lines_of
+    return TreeWatch(project.root, project.settings.cache, conversation.session, conversation.turn, is_read)
+
+
+@contextmanager
+def _looking(hook: Hook) -> Iterator[None]:
+    """A reading of the work tree must not be in the way, nor be left out in silence."""
+    running, began = hook.conversation.shared(Running), time.monotonic()
+    try:
+        yield
+    except (ErrataError, OSError) as error:
+        hook.reply.tell_once(verdicts.unwatched(explain(error)))
+    running.slow_looks = running.slow_looks + 1 if time.monotonic() - began > _SLOW_SECONDS else 0
+    if running.slow_looks >= _MOST_SLOW_LOOKS:
+        hook.reply.tell_once(verdicts.unwatched("`git status` is too slow here"))

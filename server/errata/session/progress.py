@@ -1,0 +1,89 @@
+"""What a conversation has changed, and which of the commands that checks require it has run."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from errata.budget import Budget, OverBudget
+from errata.checks.action import Action, Ending, Result
+from errata.checks.check import Check
+from errata.session.state import State, digest
+
+ABSENT = ""
+"""The version of a file that does not exist. Any other is a short text that differs when the file does."""
+_UNSEEN = "?"
+_SECONDS = 0.1
+
+
+class Versions(NamedTuple):
+    first: str
+    at_turn: str
+    now: str
+    order: int = 0
+
+
+class Run(NamedTuple):
+    result: Result
+    files: str
+    """A digest of the changed files as they were then."""
+
+
+@dataclass
+class Progress(State):
+    """It compares versions, and does not count edits: what was put back as it was has not changed."""
+
+    is_fact = True
+    versions: dict[str, Versions] = field(default_factory=dict)
+    """By path from the root."""
+    runs: dict[str, Run] = field(default_factory=dict)
+    """The latest for each check, by its key."""
+
+    def changed(self) -> list[str]:
+        return self._in_order(path for path, each in self.versions.items() if each.now != each.first)
+
+    def changed_in_turn(self) -> list[str]:
+        return self._in_order(path for path, each in self.versions.items() if each.now != each.at_turn)
+
+    def result(self, check_key: str, changed: Sequence[str]) -> Result | None:
+        run = self.runs.get(check_key)
+        return run.result if run and run.files == self._digest(changed) else None
+
+    def begin_turn(self) -> None:
+        for path in self.changed_in_turn():
+            self.versions[path] = self.versions[path]._replace(at_turn=self.versions[path].now)
+
+    def found(self, path: str, version: str) -> None:
+        """The file is so, and not by the agent's hand."""
+        first, at_turn, now, order = self.versions.get(path, Versions(version, version, version))
+        self.versions[path] = Versions(
+            version if first == now else first, version if at_turn == now else at_turn, version, order
+        )
+
+    def left(self, versions: dict[str, str]) -> None:
+        """The agent has left these files so."""
+        order = 1 + max((each.order for each in self.versions.values()), default=0)
+        for path, version in versions.items():
+            earlier = self.versions.get(path, Versions(_UNSEEN, _UNSEEN, _UNSEEN))
+            if version != earlier.now:
+                self.versions[path] = earlier._replace(now=version, order=order)
+
+    def ran(self, checks: Iterable[Check], action: Action, ending: Ending) -> None:
+        """Call it after `left`: what a formatter changes does not call for another run of it."""
+        changed = self.changed()
+        for check in checks:
+            try:
+                result = check.target.result(check, action, ending, Budget(_SECONDS))
+            except OverBudget:
+                continue
+            if result is None:
+                continue
+            covered = list(filter(check.covers, changed))
+            # A run of which nothing is known does not undo one that passed.
+            if result in ("passed", "failed") or self.result(check.key, covered) != "passed":
+                self.runs[check.key] = Run(result, self._digest(covered))
+
+    def _in_order(self, paths: Iterable[str]) -> list[str]:
+        return sorted(paths, key=lambda path: self.versions[path].order)
+
+    def _digest(self, paths: Sequence[str]) -> str:
+        return digest(repr([(path, self.versions[path].now) for path in sorted(paths)]))
