@@ -22,6 +22,7 @@ def rules(project, rule):
         (f"{OWN}add_rule", {"title": "Use npm", "supersedes": '["pnpm"]'}),
         ("Edit", {"file_path": FILE, "old_string": "^npm", "new_string": "^x"}),
         ("Write", {"file_path": ".errata/rules/new.md", "content": "---\nsupersedes: [pnpm]\n---\nUse npm"}),
+        ("Write", {"file_path": ".errata/rules/b.md", "content": "---\nsupersedes: '[x](pnpm.md)'\n---\nB"}),
         *(
             ("Bash", {"command": command})
             for command in (
@@ -104,12 +105,22 @@ def test_restoring_the_whole_tree_asks_only_if_a_rule_would_change(agent, projec
     assert agent.before("Bash", command=command.format("HEAD~1")).permission == "ask"
 
 
-@pytest.mark.parametrize("command", ["errata mute tone", "cd . && uv run errata unmute to"])
-def test_muting_asks_also_where_no_rule_has_a_check(agent, project, command):
+@pytest.mark.parametrize(
+    "command", ["errata mute tone", "cd . && uv run errata unmute to", "errata share tone"]
+)
+def test_muting_or_sharing_asks_also_where_no_rule_has_a_check(agent, project, command):
     (project / FILE).unlink()
     answer = agent.before("Bash", command=command)
     assert (answer.permission, "[tone] Be brief" in answer.reason) == ("ask", True)
     assert agent.before("Bash", command="errata mute --help; echo errata mute tone").permission is None
+
+
+def test_the_list_of_muted_records_is_not_the_agents_to_edit(agent, memory):
+    file = write(memory.project.private_folder / "muted.txt", "tone\n")
+    assert agent.before("Write", file_path=str(file), content="pnpm\n").permission == "ask"
+    for command in (f"echo pnpm >> '{file}'", f"rm '{file}'"):
+        assert agent.before("Bash", command=command).permission == "ask"
+    assert agent.before("Bash", command=f"cat '{file}'").permission is None
 
 
 def test_adding_a_check_is_not_approved_in_advance(agent):

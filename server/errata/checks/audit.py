@@ -1,6 +1,7 @@
 """What `errata check` does: picks the rules and the changes, judges them, and notes what went unjudged."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -44,14 +45,29 @@ class Audit:
     added: list[Record] = field(default_factory=list)
     """The rules that gain a check, or become standing rules."""
 
-    @property
-    def is_complete(self) -> bool:
-        return not (self.gaps or self.is_cut_short or self.verdict.timed_out)
+
+def work_trees(project: Project, scope: Scope) -> dict[Path, Scope]:
+    """The roots of the work trees that are meant, each with its share of the named files."""
+    here = project.root or project.settings.start
+    if scope.files:
+        files = defaultdict(list)
+        for file in scope.files:
+            holder = Project.find(project.settings, file if file.is_dir() else file.parent)
+            files[holder.root if holder.root and holder.root.is_relative_to(here) else here].append(file)
+        return {root: replace(scope, files=its_files) for root, its_files in files.items()}
+    if not project.git_dir:
+        below = sorted(marker.parent for marker in here.glob("*/.git"))
+        return dict.fromkeys(below or [here], scope)
+    # A commit or a branch of the parent holds no line of a submodule.
+    submodules = [] if scope.staged or scope.base else commits.submodules(here)
+    return dict.fromkeys(
+        [here, *(root for root in submodules if not project.is_record(f"{root}{os.sep}"))], scope
+    )
 
 
 def of_rules(project: Project, catalog: Catalog) -> Audit:
     """Nothing is judged yet."""
-    audit = Audit(Rulebook(catalog.open))
+    audit = Audit(Rulebook(catalog.in_work_tree))
     loaded = {record.file for record in catalog.all}
     for problem in catalog.file_problems:
         (audit.gaps if _may_hide_a_check(project, problem, loaded) else audit.remarks).append(problem)
@@ -96,7 +112,7 @@ def _may_hide_a_check(project: Project, problem: Problem, loaded: set[str]) -> b
     if problem.file in loaded:
         return "check" in problem.message
     try:
-        return kind_of(problem.file, project.folder) == "rule"
+        return kind_of(problem.file, project.folder_of(problem.file).path) == "rule"
     except KeyError:
         return True
 
@@ -113,25 +129,27 @@ def _as_git_holds(project: Project, root: Path, catalog: Catalog) -> Catalog:
 def _use_rules_of_base(audit: Audit, project: Project, present: Catalog, tip: str, start: str) -> None:
     """So that a change cannot excuse itself by editing the rule."""
     root = project.root or project.settings.start
-    from_elsewhere = [r for r in present.all if not (present.is_committed(r) and _lies_in(root, r))]
+    from_elsewhere = [record for record in present.all if not _is_in_the_tree(present, root, record)]
 
     def rules_at(commit: str) -> list[Record]:
         then = committed.at_commit(project, root, commit)
         audit.gaps += (problem for problem in then.missing if problem not in audit.gaps)
-        return Catalog(project, [*then.records, *from_elsewhere], ()).open
+        return Catalog(project, [*then.records, *from_elsewhere], ()).in_work_tree
 
     of_base = rules_at(tip)
     # What the base has gained or lost since the branch left it is not the branch's doing.
     at_start = of_base if start == tip else rules_at(start)
     audit.weakened = Rulebook(at_start).weakened_in(audit.rulebook)
-    audit.added = _added([*at_start, *of_base], present.open)
+    audit.added = _added([*at_start, *of_base], present.in_work_tree)
     audit.rulebook = Rulebook(of_base)
     # Only a remark, or the change that mends a broken check could never pass.
     audit.remarks += (problem for problem in audit.rulebook.problems if problem not in audit.gaps)
 
 
-def _lies_in(root: Path, record: Record) -> bool:
-    return Path(record.file).is_relative_to(root)
+def _is_in_the_tree(catalog: Catalog, root: Path, record: Record) -> bool:
+    """Those of the user, of a submodule's parent and of a worktree's main checkout are not."""
+    folder = catalog.folder_of(record)
+    return folder.is_cloned and not folder.is_inherited and folder.base.is_relative_to(root)
 
 
 def _added(before: Sequence[Record], after: Sequence[Record]) -> list[Record]:

@@ -10,6 +10,7 @@ from errata.records.display import excerpt
 from errata.store.project import git
 
 REGULAR_MODES = ("100644", "100755")
+SUBMODULE_MODE = "160000"
 
 _DEEPEN = "Run `git fetch --unshallow`, or in GitHub Actions give the checkout `fetch-depth: 0`."
 
@@ -48,6 +49,24 @@ def starting_point(root: Path, base: str = "") -> str:
         if not _is_shallow(root) or f"parent {tip}" in _header(root, "HEAD"):
             return tip
     raise ErrataError(f"This shallow clone does not reach back to where the branch left {base}. {_DEEPEN}")
+
+
+def submodules(root: Path) -> list[Path]:
+    """Those that are checked out, at any depth."""
+    if not os.path.exists(root / ".gitmodules"):
+        return []
+    require_trusted(root)
+    found: list[Path] = []
+    for entry in fields(git(root, "ls-files", "-z", "--stage")):
+        folder = root / entry.partition("\t")[2]
+        if entry.startswith(SUBMODULE_MODE) and is_checked_out(folder):
+            found += (folder, *submodules(folder))
+    return found
+
+
+def is_checked_out(submodule: Path) -> bool:
+    """In an empty folder, git would answer for the repository around it. A link may lead anywhere."""
+    return os.path.exists(submodule / ".git") and submodule.resolve() == submodule
 
 
 def blobs(root: Path, names: Collection[str]) -> dict[str, bytes]:

@@ -13,7 +13,6 @@ from errata.records.record import Problem, Record
 from errata.store.listing import is_passed_over, kind_of
 from errata.store.project import Project, git
 
-_SUBMODULE_MODE = "160000"
 _LEFT_OUT_TAG = "S"
 _NO_SUBMODULE = (
     "not loaded: this submodule lacks the commit whose rules apply. "
@@ -61,14 +60,15 @@ def _tree(repository: Path, commit: str) -> Iterator[_File]:
 
 
 def _add(found: Committed, project: Project, repository: Path, files: Sequence[_File]) -> None:
+    # With a separator at its end, a submodule that is itself the records folder counts as lying in it.
     ours = [file for file in files if project.is_record(f"{file.path}{os.sep}")]
     for file in ours:
-        if file.mode == _SUBMODULE_MODE:
+        if file.mode == commits.SUBMODULE_MODE:
             _add_submodule(found, project, file)
     texts = [file for file in ours if file.mode in commits.REGULAR_MODES]
     blobs = commits.blobs(repository, {file.hash for file in texts})
     for file in texts:
-        folder = project.folder
+        folder = project.folder_of(str(file.path)).path
         if file.hash not in blobs or not _is_loaded(file.path.relative_to(folder)):
             continue
         try:
@@ -83,8 +83,7 @@ def _add(found: Committed, project: Project, repository: Path, files: Sequence[_
 
 def _add_submodule(found: Committed, project: Project, submodule: _File) -> None:
     try:
-        # In an empty folder, git would answer for the repository around it.
-        if os.path.exists(submodule.path / ".git") and submodule.path.resolve() == submodule.path:
+        if commits.is_checked_out(submodule.path):
             _add(found, project, submodule.path, list(_tree(submodule.path, submodule.hash)))
             return
     except ErrataError:

@@ -1,6 +1,4 @@
 import os
-from collections.abc import Sequence
-from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,16 +6,14 @@ from typing import Annotated
 import typer
 
 from errata.checks import audit, examples
-from errata.checks.audit import Audit, Scope
+from errata.checks.audit import Scope
 from errata.cli.terminal import FINDING, Json, note, opened, print_json
 from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.records.record import Record
 from errata.search.texts import statement
-from errata.store.project import Project
-from errata.wording import findings, verdicts
-from errata.wording.findings import Row
-from errata.wording.phrases import counted, problem_line
+from errata.wording import findings
+from errata.wording.findings import Printout
 
 
 class Format(StrEnum):
@@ -44,75 +40,67 @@ def run(
     if sum(map(bool, (command is not None, run_examples, files or staged or base))) > 1:
         raise ErrataError("--command and --examples each stand alone. Leave out the other arguments.")
     with opened() as memory:
-        project, snapshot = memory.project, memory.snapshot()
+        printout = Printout(memory.project)
         if run_examples:
-            result = audit.of_rules(project, snapshot)
+            _run_examples(memory, printout)
         elif command is not None:
-            result = audit.of_command(project, snapshot, command, os.getcwd())
+            result = audit.of_command(memory.project, memory.snapshot(), command, os.getcwd())
+            printout.add(_root(memory), result)
         else:
-            result = audit.of_changes(project, snapshot, Scope(files or (), staged, base))
-        breaches = _failed_examples(project, result) if run_examples else _breaches(result)
-        rows: dict[str, Sequence[Row]] = {
-            "findings": breaches,
-            "weakened": [findings.weakened(project, rule) for rule in result.weakened],
-            "added": [findings.added(project, rule, _nearest(memory, rule, result)) for rule in result.added],
-        }
+            for root, scope in audit.work_trees(memory.project, Scope(files or (), staged, base)).items():
+                _judge_changes(_place(memory, root), scope, printout)
 
-        gaps = _gaps(project, result)
-        remarks = [problem_line(project, problem) for problem in result.remarks]
-        if as_json:
-            listed = {name: [asdict(row) for row in group] for name, group in rows.items()}
-            print_json({**listed, "skipped": [*gaps, *remarks]})
-        else:
-            render = findings.as_annotation if format == Format.github else findings.as_line
-            for group in rows.values():
-                for row in group:
-                    print(render(row))
-            for line in (*gaps, *remarks):
-                note(f"errata: {line.removeprefix('Errata: ')}")
-            if format == Format.github:
-                for line in gaps:
-                    print(findings.gap_annotation(line, fails=strict))
-            if not breaches:
-                note(_summary(result, "every example holds" if run_examples else "no finding", strict))
-
-        is_broken = run_examples and result.rulebook.problems
-        if any(row.action == "block" for row in breaches) or is_broken or (strict and gaps):
-            raise typer.Exit(FINDING)
+    if as_json:
+        print_json(printout.as_data())
+    else:
+        _print(printout, format, strict)
+        if not printout.findings:
+            note(printout.summary("every example holds" if run_examples else "no finding", strict=strict))
+    if printout.blocks or (strict and printout.gaps) or (run_examples and printout.has_broken_checks):
+        raise typer.Exit(FINDING)
 
 
-def _breaches(result: Audit) -> list[Row]:
-    rows = dict.fromkeys(map(findings.found, result.verdict.findings))
-    return sorted(rows, key=lambda row: (row.path, row.line))
+def _root(memory: Memory) -> Path:
+    return memory.project.root or memory.settings.start
 
 
-def _failed_examples(project: Project, result: Audit) -> list[Row]:
-    rows: list[Row] = []
+def _place(memory: Memory, root: Path) -> Memory:
+    if root == _root(memory):
+        return memory
+    place = memory.at(root) or memory
+    place.catch_up(index=False)
+    return place
+
+
+def _run_examples(memory: Memory, printout: Printout) -> None:
+    result = audit.of_rules(memory.project, memory.snapshot())
+    printout.add(_root(memory), result)
     for check in result.rulebook.checks:
-        rows += (findings.failed_example(project, check.rule, why) for why in examples.failures(check))
-    return rows
+        for why in examples.failures(check):
+            printout.add_failed_example(check.rule, why)
 
 
-def _nearest(memory: Memory, rule: Record, result: Audit) -> Record | None:
+def _judge_changes(memory: Memory, scope: Scope, printout: Printout) -> None:
+    result = audit.of_changes(memory.project, memory.snapshot(), scope)
+    printout.add(_root(memory), result)
+    for rule in result.added:
+        printout.add_new_rule(rule, _nearest(memory, rule, {record.file for record in result.added}))
+
+
+def _nearest(memory: Memory, rule: Record, new_files: set[str]) -> Record | None:
     """Among the team's records that were there before, since a log may be public."""
-    snapshot, new = memory.snapshot(), {record.file for record in result.added}
-    for match in memory.recall(statement(rule), len(new) + 10, floor=0.0, advice=False, snapshot=snapshot):
-        record = match.record
-        if record.scope == "project" and record.file not in new:
-            return record
+    place = memory.at(Path(rule.file).parent) or memory
+    for match in place.recall(statement(rule), len(new_files) + 10, floor=0.0, advice=False):
+        if match.record.scope == "project" and match.record.file not in new_files:
+            return match.record
     return None
 
 
-def _gaps(project: Project, result: Audit) -> list[str]:
-    lines = [problem_line(project, problem) for problem in result.gaps]
-    if result.is_cut_short:
-        lines.append(verdicts.TOO_LARGE)
-    return lines + [verdicts.timed_out(check) for check in result.verdict.timed_out]
-
-
-def _summary(result: Audit, outcome: str, strict: bool) -> str:
-    summary = f"{counted(len(result.rulebook.checks), 'check')}: {outcome}"
-    if result.is_complete:
-        return f"{summary}."
-    consequence = "which fails under --strict" if strict else "as said above"
-    return f"{summary}, but not everything was judged, {consequence}."
+def _print(printout: Printout, format: Format, strict: bool) -> None:
+    for row in printout.rows:
+        print(findings.as_annotation(row) if format == Format.github else findings.as_line(row))
+    if format == Format.github:
+        for line in printout.gaps:
+            print(findings.gap_annotation(line, fails=strict))
+    for line in (*printout.gaps, *printout.remarks):
+        note(f"errata: {line.removeprefix('Errata: ')}")

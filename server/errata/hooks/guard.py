@@ -1,20 +1,23 @@
 """Whether a call would change, supersede or remove a rule that has checks. That is for the user to allow."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from errata.checks import removals
 from errata.checks.calls import Call
 from errata.errors import ErrataError
 from errata.hooks.hook import Hook
+from errata.records.links import links_in
 from errata.records.record import Record
 from errata.shell.parser import Command
 from errata.shell.runners import behind_runners
 from errata.snapshot import Snapshot
+from errata.store.folders import MUTED
 from errata.store.project import Project
 from errata.store.trash import Trash
 from errata.tools.arguments import Object, Objects, Texts, converted
-from errata.wording import muting
+from errata.wording import choices
 
 _PROGRAMS = ("errata", "errata-mcp")
 _CHANGING = ("forget", "edit", "restore")
@@ -41,32 +44,49 @@ def by_tool(snapshot: Snapshot, trash: Trash, tool: str, sent: Object) -> list[R
 
 def by_call(project: Project, snapshot: Snapshot, trash: Trash, call: Call) -> list[Record]:
     """The rules that an edit or a shell command puts at stake."""
-    files = snapshot.rulebook.by_real_path
-    rules = [files[file] for file in call.writes if file in files]
+    files = snapshot.whole_rulebook.by_real_path
+    rules = [files[file] for file in _changed(files, call, project)]
     for file, change in call.writes.items():
         if project.is_record(file) and _SUPERSEDES.search(change.after or ""):
-            words = _WORD.findall("\n".join(block.text for block in change.added))
+            added = "\n".join(block.text for block in change.added)
+            words = [*links_in(added), *_WORD.findall(added)]
             rules += _among(snapshot, words[:_MOST_WORDS], prefix=False)
     for verb, arguments in _errata_commands(call):
         rules += _by_errata(snapshot, trash, verb, arguments)
-    for command in call.commands:
-        for layer in (command, *behind_runners(command)):
-            rules += (files[file] for file in removals.among(files, layer, call, project))
     return list({rule.file: rule for rule in rules}.values())
 
 
 def ask_before_muting(hook: Hook) -> None:
-    """Whether or not the record has checks: what the agent is told is not the agent's to choose."""
+    """Which records the user mutes or shares is not the agent's to choose, with checks or without."""
+    questions = list(_personal_choices(hook)) if hook.reply.permission != "deny" else []
+    if not questions:
+        return
+    if hook.client.can_ask:
+        hook.reply.permission, hook.reply.reason = "ask", "\n".join([hook.reply.reason, *questions]).strip()
+    else:
+        hook.reply.permission, hook.reply.reason = "deny", choices.cannot_ask(questions[0])
+
+
+def _personal_choices(hook: Hook) -> Iterator[str]:
+    named = hook.event.input_text("command") + hook.event.file
     # Most calls are ruled out before they are parsed.
-    if hook.reply.permission == "deny" or "mute" not in hook.event.input_text("command"):
+    if "errata" not in named and "mute" not in named:
         return
     for verb, arguments in _errata_commands(hook.call):
-        if verb in ("mute", "unmute"):
-            question = muting.question(verb, _named(hook.snapshot, arguments), arguments)
-            if hook.client.can_ask:
-                hook.reply.permission, hook.reply.reason = "ask", f"{hook.reply.reason}\n{question}".strip()
-            else:
-                hook.reply.permission, hook.reply.reason = "deny", muting.cannot_ask(question)
+        if verb in choices.VERBS:
+            yield choices.question(verb, _named(hook.snapshot, arguments), arguments)
+    if folder := hook.project.private_folder:
+        muted = os.path.realpath(folder / MUTED)
+        if _changed([muted], hook.call, hook.project):
+            yield choices.MUTED_LIST
+
+
+def _changed(files: Collection[str], call: Call, project: Project) -> list[str]:
+    changed = [file for file in call.writes if file in files]
+    for command in call.commands:
+        for layer in (command, *behind_runners(command)):
+            changed += removals.among(files, layer, call, project)
+    return changed
 
 
 def _errata_commands(call: Call) -> Iterator[tuple[str, Sequence[str]]]:
@@ -84,13 +104,13 @@ def _innermost(command: Command) -> Command:
 def _by_errata(snapshot: Snapshot, trash: Trash, verb: str, arguments: Sequence[str]) -> list[Record]:
     if verb == "hook":
         # It takes any event, such as the prompt that only the user may type.
-        return snapshot.rulebook.rules
+        return snapshot.whole_rulebook.rules
     if verb == "add":
         return _among(snapshot, re.findall(r"--supersedes[ =](\S+)", " ".join(arguments)))
     if verb not in _CHANGING:
         return []
     if any("$" in word for word in arguments):
-        return snapshot.rulebook.rules
+        return snapshot.whole_rulebook.rules
     rules = _among(snapshot, arguments)
     if verb == "restore":
         for id in arguments[:_MOST_RESTORED]:
@@ -109,7 +129,7 @@ def _on_restoring(snapshot: Snapshot, trash: Trash, id: str) -> list[Record]:
 def _among(snapshot: Snapshot, names: Sequence[str], *, prefix: bool = True) -> list[Record]:
     """The rules with checks that these ids or paths name."""
     files = {record.file for record in _named(snapshot, names, prefix=prefix)}
-    return [rule for rule in snapshot.rulebook.rules if rule.file in files]
+    return [rule for rule in snapshot.whole_rulebook.rules if rule.file in files]
 
 
 def _named(snapshot: Snapshot, names: Sequence[str], *, prefix: bool = True) -> list[Record]:
