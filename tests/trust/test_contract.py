@@ -24,6 +24,9 @@ METHODS = (
     "resolve",
     "forget",
     "restore",
+    "share",
+    "mute",
+    "unmute",
     "close",
 )
 RECORD_FIELDS = {each.name for each in fields(package.Record)}
@@ -44,6 +47,8 @@ CALLS = (
     "export --to agents-md",
     "publish --remove",
     "resolve d- -m Fixed",
+    "mute tone",
+    "unmute tone",
     "forget tone",
     "restore",
     "restore tone",
@@ -94,6 +99,11 @@ def python_facts():
     for kind in (package.Record, package.Saved, package.Match, package.Settings):
         for each in fields(kind):
             yield f"python {kind.__name__}.{each.name}{' is required' * (each.default is MISSING)}"
+    yield f"python Match.score = {package.Match(package.Record('rule', ''), 1.0, 2.0, 4.0).score}"
+    # Programs may pass a record's fields by position.
+    yield from (
+        f"python Record {position} {each.name}" for position, each in enumerate(fields(package.Record))
+    )
     yield from (f"variable {name}" for name in re.findall(r'"([A-Z]+_[A-Z_]+)"', inspect.getsource(settings)))
 
 

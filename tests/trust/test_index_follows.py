@@ -4,8 +4,10 @@ import contextlib
 import itertools
 import os
 import shutil
+import time
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,6 +17,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from errata import ErrataError, Memory, Record, Settings
 from errata.search.models import Models
+from errata.store import listing, loader
 from tests.conftest import write
 
 WORDS = ["pnpm", "deploy", "index", "tests", "배송비"]
@@ -110,3 +113,13 @@ def test_the_running_index_answers_as_a_rebuilt_one_does(minilm, tmp_path, monke
     run_state_machine_as_test(
         lambda: Store(next(roots)), settings=settings(max_examples=6, stateful_step_count=20)
     )
+
+
+def test_an_edit_within_one_tick_of_the_clock_is_seen(project, memory, monkeypatch):
+    """On a file system that keeps whole seconds, it leaves the file's stamp as it was."""
+    second = time.time_ns() // 10**9 * 10**9
+    monkeypatch.setattr(listing, "stamp", lambda status: (second, second, status.st_size, status.st_ino))
+    monkeypatch.setattr(loader, "time", SimpleNamespace(time_ns=lambda: second, monotonic=time.monotonic))
+    for title in ("Use tabs", "Use taps"):
+        write(project / ".errata/rules/a.md", title)
+        assert memory.get("a").title == title

@@ -1,6 +1,7 @@
 """`errata doctor`: where things are, and what needs attention."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 import typer
@@ -10,11 +11,11 @@ from errata.checks import examples
 from errata.cli.terminal import FINDING, Json, opened, print_json
 from errata.errors import ErrataError
 from errata.memory import Memory
-from errata.records.display import one_line
+from errata.records.display import label, one_line
 from errata.report.staleness import stale
 from errata.store import pattern_files
 from errata.wording import cautions
-from errata.wording.phrases import counted, problem_line
+from errata.wording.phrases import counted, problem_line, shell_command
 
 # Gives one sentence for each thing that it finds, with the remedy.
 Examination = Callable[[Memory], Iterable[str]]
@@ -54,6 +55,28 @@ def _ignored_by_git(memory: Memory) -> Iterator[str]:
     return cautions.never_committed(memory.project, memory.snapshot().open)
 
 
+def _muted(memory: Memory) -> Iterator[str]:
+    snapshot = memory.snapshot()
+    for record in filter(snapshot.is_muted, snapshot.in_work_tree):
+        undo = shell_command(memory.settings.command, "unmute", record.id)
+        yield f"Muted for you: {label(record)} {one_line(record.title, 80)}. To undo: {undo}"
+
+
+def _other_folders(memory: Memory) -> Iterator[str]:
+    """Those besides the project's and the central one, which the overview names."""
+    project, snapshot = memory.project, memory.snapshot()
+    for folder, count in Counter(map(snapshot.folder_of, snapshot.in_work_tree)).items():
+        if folder.path in (project.folder, memory.settings.home):
+            continue
+        if folder.tier == "private":
+            reach = "for you alone"
+        elif folder.is_inherited:
+            reach = "added in the main checkout"
+        else:
+            reach = f"for work in {project.shown(folder.base)}"
+        yield f"{project.shown(folder.path)} holds {counted(count, 'open record')}, {reach}."
+
+
 def _warnings_so_far(memory: Memory) -> list[str]:
     # Reading the journal is what shows whether it is damaged.
     memory.journal.usage()
@@ -68,7 +91,11 @@ FAULTS: tuple[Examination, ...] = (
     _warnings_so_far,
 )
 # What these find is worth knowing, and may be meant.
-ADVICE: tuple[Examination, ...] = (_ignored_by_git,)
+ADVICE: tuple[Examination, ...] = (
+    _muted,
+    _other_folders,
+    _ignored_by_git,
+)
 
 
 def run(as_json: Json = False) -> None:
@@ -123,11 +150,13 @@ def _facts(memory: Memory) -> dict[str, object]:
 
 def _overview(memory: Memory) -> dict[str, str]:
     project, settings, snapshot = memory.project, memory.settings, memory.snapshot()
+    saved_to = project.folders[0].path if project.package else project.folder
+    place = "none here, so saves go to the central folder; each repository below has its own records"
+    if project.root:
+        place = f"{project.name}, at {project.root}"
     return {
-        "Project": f"{project.name}, at {project.root}"
-        if project.root
-        else "none here, so saves go to the central folder",
-        "Records": f"{len(snapshot.open):,} open of {len(snapshot.here):,}, saved to {project.folder}",
+        "Project": place,
+        "Records": f"{len(snapshot.open):,} open of {len(snapshot.here):,}, saved to {saved_to}",
         "Central": str(settings.home),
         "Index": str(settings.cache),
         "Journal": str(settings.state),
