@@ -131,6 +131,7 @@ def test_a_warning_is_printed_and_does_not_fail(project, rule, errata):
                 "evidence": "adds to a.txt: `TODO`",
             }
         ],
+        "waived": [],
         "weakened": [],
         "added": [],
         "skipped": [],

@@ -199,3 +199,55 @@ def test_rules_in_a_submodule_are_those_of_the_base(project, home, errata, mount
     shutil.rmtree(project / mount)
     (project / mount).mkdir()
     assert_unjudged(errata, "git submodule update --init", "--base", "HEAD")
+
+
+def test_waivers_are_listed_and_one_without_a_reason_is_reported(project, errata):
+    write(
+        project / "a.js",
+        f"// errata-allow: log the banner\n{BREACH}a()\nconsole.log(2) // errata-allow: log\n",
+    )
+    ran = errata("check", "--strict")
+    assert ran.code == 0
+    assert ran.out.splitlines() == [
+        "a.js:2: [log] No logs (waived: the banner)",
+        "a.js:4: [log] No logs (warning: its waiver gives no reason)",
+    ]
+    assert [row["reason"] for row in errata("check", "--json").json["waived"]] == ["the banner", ""]
+    levels = [line.split()[0] for line in errata("check", "--format", "github").out.splitlines()]
+    assert levels == ["::notice", "::warning"]
+
+
+def test_a_hold_is_a_warning(project, rule, errata):
+    rule("todo", {"target": "edit", "forbid": "TODO", "action": "hold"}, title="No TODO")
+    write(project / "a.txt", "TODO\n")
+    ran = errata("check", "--strict")
+    assert (ran.code, ran.out) == (0, "a.txt:1: [todo] No TODO (warning)\n")
+
+
+def test_a_required_change_is_looked_for_in_the_diff(project, rule, errata):
+    rule("docs", {"target": "finish", "paths": "src/", "require_change": "docs/"})
+    before = {
+        "target": "before",
+        "command": "^gh pr create",
+        "paths": "src/",
+        "require_change": ".changeset/",
+    }
+    rule("changeset", before)
+    commit(project)
+
+    def broken(*arguments):
+        return sorted(row["id"] for row in errata("check", "--json", *arguments).json["findings"])
+
+    write(project / "src/a.txt", "new\n")
+    assert (broken(), broken("--base", "HEAD"), broken("src/a.txt")) == (["docs"], ["changeset", "docs"], [])
+    write(project / "docs/a.md", "new\n")
+    write(project / ".changeset/a.md", "new\n")
+    assert broken("--base", "HEAD") == []
+
+
+def test_code_is_judged_on_a_diff_and_a_message_in_a_command(project, rule, errata):
+    rule("sleep", {"target": "code", "language": "python", "forbid": "time.sleep($A)"}, title="No sleep")
+    rule("wip", {"target": "message", "forbid": "wip"}, title="No wip")
+    write(project / "a.py", "'time.sleep(1)'\ntime.sleep(\n    1\n)\n")
+    assert errata("check").out == "a.py:2: [sleep] No sleep\n"
+    assert errata("check", "--command", "git commit -m wip").out == "command:1: [wip] No wip\n"

@@ -38,6 +38,16 @@ def found(errata):
     return check
 
 
+@pytest.mark.parametrize("arguments", [[], ["--base", "HEAD"], ["."]])
+def test_a_packages_rules_hold_in_it_alone(project, found, arguments):
+    forbid(project / ".errata", "alert")
+    forbid(project / "web/.errata", "eval", "src/*.js")
+    commit(project)
+    for path in ("src/a.js", "web/src/a.js"):
+        write(project / path, "alert eval\n")
+    assert found(*arguments) == [("src/a.js", "alert"), ("web/src/a.js", "alert"), ("web/src/a.js", "eval")]
+
+
 def test_the_base_has_the_rules_of_a_package_that_the_change_empties(project, found):
     forbid(project / "web/.errata", "eval")
     commit(project)

@@ -12,6 +12,7 @@ from errata.checks.changes import MAX_TEXT, Change
 from errata.checks.diffs import Diff
 from errata.checks.judge import Verdict, judge
 from errata.checks.rulebook import Rulebook
+from errata.checks.surroundings import action_of
 from errata.errors import ErrataError
 from errata.records.record import Problem, Record
 from errata.store.catalog import Catalog
@@ -67,7 +68,7 @@ def work_trees(project: Project, scope: Scope) -> dict[Path, Scope]:
 
 def of_rules(project: Project, catalog: Catalog) -> Audit:
     """Nothing is judged yet."""
-    audit = Audit(Rulebook(catalog.in_work_tree))
+    audit = Audit(Rulebook(catalog.in_work_tree, project))
     loaded = {record.file for record in catalog.all}
     for problem in catalog.file_problems:
         (audit.gaps if _may_hide_a_check(project, problem, loaded) else audit.remarks).append(problem)
@@ -78,7 +79,7 @@ def of_rules(project: Project, catalog: Catalog) -> Audit:
 def of_command(project: Project, catalog: Catalog, command: str, cwd: str) -> Audit:
     audit = of_rules(project, catalog)
     call = calls.understand("Bash", {"command": command}, cwd, _SECONDS)
-    audit.verdict = judge(audit.rulebook.checks, call.action(project), _SECONDS, every=True)
+    audit.verdict = judge(audit.rulebook.checks, action_of(call, project), _SECONDS, every=True)
     audit.is_cut_short = call.is_cut_short
     return audit
 
@@ -99,11 +100,12 @@ def of_changes(project: Project, catalog: Catalog, scope: Scope) -> Audit:
         _use_rules_of_base(audit, project, catalog, commits.commit(root, scope.base), start)
     diff = _diff(project, root, start, scope)
     action = Action(project.branch(), changes=diff.changes)
+    # Some named files are not the whole of a piece of work, so nothing can be missed from them.
+    if not scope.files:
+        action = replace(action, diff="branch" if scope.base else "uncommitted")
     audit.verdict = judge(audit.rulebook.checks, action, _SECONDS, every=True)
     for path in sorted(diff.unread):
-        if any(
-            check.target.unit not in ("", "path") and check.covers(path) for check in audit.rulebook.checks
-        ):
+        if audit.rulebook.reads_lines_of(path):
             audit.gaps.append(Problem(str(root / path), 1, _UNREAD))
     return audit
 
@@ -141,7 +143,7 @@ def _use_rules_of_base(audit: Audit, project: Project, present: Catalog, tip: st
     at_start = of_base if start == tip else rules_at(start)
     audit.weakened = Rulebook(at_start).weakened_in(audit.rulebook)
     audit.added = _added([*at_start, *of_base], present.in_work_tree)
-    audit.rulebook = Rulebook(of_base)
+    audit.rulebook = Rulebook(of_base, project)
     # Only a remark, or the change that mends a broken check could never pass.
     audit.remarks += (problem for problem in audit.rulebook.problems if problem not in audit.gaps)
 

@@ -1,12 +1,12 @@
 """What `errata check` prints: a row for each thing that it found, as text or as a GitHub annotation."""
 
 import re
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field, replace
 from pathlib import Path
 
 from errata.checks.audit import Audit
 from errata.checks.check import Finding
-from errata.records.display import harmless, label, one_line
+from errata.records.display import excerpt, harmless, label, one_line
 from errata.records.record import Record
 from errata.store.project import Project
 from errata.wording import verdicts
@@ -44,6 +44,15 @@ class Addition(Row):
     """The id of the existing record that is most like it."""
 
 
+@dataclass(frozen=True)
+class Waived(Row):
+    reason: str = ""
+
+    @property
+    def remark(self) -> str:
+        return f"waived: {self.reason}" if self.reason else "warning: its waiver gives no reason"
+
+
 @dataclass
 class Printout:
     """What was found in one work tree, or in several."""
@@ -53,6 +62,7 @@ class Printout:
     checks: int = 0
     has_broken_checks: bool = False
     findings: list[Row] = field(default_factory=list)
+    waived: list[Waived] = field(default_factory=list)
     weakened: list[Row] = field(default_factory=list)
     added: list[Addition] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
@@ -60,7 +70,7 @@ class Printout:
 
     @property
     def rows(self) -> list[Row]:
-        return [*self.findings, *self.weakened, *self.added]
+        return [*self.findings, *self.waived, *self.weakened, *self.added]
 
     @property
     def blocks(self) -> bool:
@@ -69,6 +79,7 @@ class Printout:
     def as_data(self) -> dict[str, object]:
         return {
             "findings": list(map(asdict, self.findings)),
+            "waived": list(map(asdict, self.waived)),
             "weakened": list(map(asdict, self.weakened)),
             "added": list(map(asdict, self.added)),
             "skipped": [*self.gaps, *self.remarks],
@@ -79,6 +90,7 @@ class Printout:
         self.has_broken_checks |= bool(audit.rulebook.problems)
         rows = {self._found(root, finding) for finding in audit.verdict.findings}
         self.findings += sorted(rows, key=astuple)
+        self.waived += sorted({self._waived(root, finding) for finding in audit.verdict.waived}, key=astuple)
         self.weakened += (
             self._about(rule, "warn", "this change weakens its checks") for rule in audit.weakened
         )
@@ -116,6 +128,11 @@ class Printout:
         return Row(
             path, line, rule.id, rule.title, check.action, check.target.name, verdicts.evidence(finding)
         )
+
+    def _waived(self, root: Path, finding: Finding) -> Waived:
+        reason = excerpt(finding.waiver or "", 300)
+        row = replace(self._found(root, finding), action="note" if reason else "warn")
+        return Waived(**asdict(row), reason=reason)
 
     def _about(self, rule: Record, action: str, why: str) -> Row:
         return Row(self._shown(Path(rule.file)), 1, rule.id, rule.title, action, evidence=why)
