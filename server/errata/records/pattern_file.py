@@ -57,7 +57,7 @@ def read(data: bytes, file: str) -> tuple[PatternFile | None, list[Problem]]:
         values, problems = header_values(parsed, _value, file)
     except Unreadable as error:
         return None, [Problem(file, error.line, excerpt(f"not loaded: {error}"))]
-    values |= {**parsed.body.texts, "title": parsed.body.title or file_stem(file)}
+    values |= {**parsed.body.texts, "title": " ".join(parsed.body.title.split()) or file_stem(file)}
     fields = {name: values[part] for name, part in _PARTS.items() if part in values}
     return PatternFile(file, **fields), problems
 

@@ -3,8 +3,9 @@
 import datetime as dt
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import quote
 
 from errata.records import markdown
@@ -14,10 +15,13 @@ from errata.records.record import Record
 from errata.report.fixes import Fix
 from errata.report.news import News
 from errata.report.page_words import ENGLISH, KOREAN
-from errata.report.patterns import Pattern
+from errata.report.patterns import Pattern, Stage
 from errata.report.report import Report
 
-_MOST_EVIDENCE = 12
+Item = TypeVar("Item")
+
+_A_FEW = 12
+_MOST_IN_FULL = 40
 _MOST_LISTED = 60
 _LINE = 400
 _NAME = 70
@@ -54,19 +58,15 @@ class _Page:
         if found.fixes:
             self.blocks.append(self._say("fixes", *found.fix_counts.values()))
         for stage in ("failed", "confirmed", "repeated"):
-            if patterns := found.at(stage):
-                self.blocks.append(f"## {self._say(stage)}")
-                for pattern in patterns:
-                    self._pattern(pattern)
-        self._section("declined", [f"{self._name(p)} ({p.count})" for p in found.at("declined")])
-        self._section("guessed", [self._guess(pattern) for pattern in found.at("guessed")])
-        self._section("once", [self._evidence(pattern.records[0]) for pattern in found.at("once")])
-        held = [fix for fix in found.fixes if fix.outcome == "held"]
-        self._section("holding", [f"{_problem_of(fix)}: {self._fix(fix.record)}" for fix in held])
+            self._stage(stage, found.at(stage))
+        self._section("declined", found.at("declined"), self._counted)
+        self._section("guessed", found.at("guessed"), self._guess)
+        self._section("once", [pattern.records[0] for pattern in found.at("once")], self._evidence)
+        self._section("holding", [fix for fix in found.fixes if fix.outcome == "held"], self._held)
+        self._section("lifted", report.lifted, self._lifted)
         if report.lifted:
-            lifts = [f"{self._rule(rule)}: {self._say('lifts', count)}" for rule, count in report.lifted]
-            self.blocks += [f"## {self._say('lifted')}", self._say("narrow"), self._list(lifts, _MOST_LISTED)]
-        self._section("expired", [f"{record.expires} {self._rule(record)}" for record in report.expired])
+            self.blocks.append(self._say("narrow"))
+        self._section("expired", report.expired, lambda record: f"{record.expires} {self._rule(record)}")
         if personal:
             self.blocks.append(self._say("personal", personal))
         if report.unrecorded:
@@ -78,13 +78,24 @@ class _Page:
             return
         items = [self._say("corrections", news.corrections)]
         for phrase, names in (
-            ("fix failed", [_problem_of(fix) for fix in news.fixes_failed]),
-            ("recurred", [f"{_text(p.title, _NAME)} (+{count})" for p, count in news.recurred]),
-            ("fixed", [_problem_of(fix) for fix in news.fixes_made]),
+            ("fix failed", self._first(news.fixes_failed, _problem_of)),
+            ("recurred", self._first(news.recurred, lambda pair: f"{self._name(pair[0])} (+{pair[1]})")),
+            ("fixed", self._first(news.fixes_made, _problem_of)),
         ):
             if names:
-                items.append(self._say(phrase, "; ".join(self._first(names, _MOST_EVIDENCE))))
-        self.blocks += [f"**{self._say('since', news.since)}**", self._list(items, len(items))]
+                items.append(self._say(phrase, "; ".join(names)))
+        self.blocks += [f"**{self._say('since', news.since)}**", _bullets(items)]
+
+    def _stage(self, stage: Stage, patterns: Sequence[Pattern]) -> None:
+        if patterns:
+            self.blocks.append(f"## {self._say(stage)}")
+        for pattern in patterns[:_MOST_IN_FULL]:
+            self._pattern(pattern)
+        if rest := patterns[_MOST_IN_FULL:]:
+            self.blocks += [
+                f"### {self._say('others')}",
+                _bullets(self._first(rest, self._counted, _MOST_LISTED)),
+            ]
 
     def _pattern(self, pattern: Pattern) -> None:
         self.blocks += [f"### {self._name(pattern)}", self._times(pattern)]
@@ -95,10 +106,8 @@ class _Page:
             ("prescription", f"{self._say(pattern.prescription_type)}. {_text(pattern.prescription)}")
         )
         self.blocks += [f"**{self._say(term)}:** {text}".rstrip() for term, text in facts]
-        if evidence := [
-            self._evidence(record) for record in pattern.records if record not in pattern.ignored
-        ]:
-            self.blocks.append(self._list(evidence, _MOST_EVIDENCE))
+        if evidence := [record for record in pattern.records if record not in pattern.ignored]:
+            self.blocks.append(_bullets(self._first(evidence, self._evidence)))
 
     def _times(self, pattern: Pattern) -> str:
         if pattern.since_fix:
@@ -113,25 +122,33 @@ class _Page:
 
     def _guess(self, pattern: Pattern) -> str:
         heads = [self._say("possibly", self._fix(fix)) for fix in pattern.possibly_failed]
-        records = [f"{self._link(record)}: {_text(gist(record, _LINE))}" for record in pattern.records]
-        return _nested("; ".join(heads) or self._say("alike"), self._first(records, _MOST_EVIDENCE))
+        return _nested("; ".join(heads) or self._say("alike"), self._first(pattern.records, self._record))
 
     def _evidence(self, record: Record) -> str:
-        line = f"{record.date or ''} {self._link(record)}: {_text(gist(record, _LINE))}".lstrip()
         story = _text(record.what_happened, _LINE)
-        return _nested(line, [self._say("happened", story)]) if story else line
+        return _nested(self._record(record), [self._say("happened", story)] if story else [])
 
-    def _section(self, heading: str, items: Sequence[str]) -> None:
+    def _record(self, record: Record) -> str:
+        return f"{record.date or ''} {self._link(record)}: {_text(gist(record, _LINE))}".lstrip()
+
+    def _counted(self, pattern: Pattern) -> str:
+        return f"{self._name(pattern)} ({pattern.count})"
+
+    def _held(self, fix: Fix) -> str:
+        return f"{_problem_of(fix)}: {self._fix(fix.record)}"
+
+    def _lifted(self, lifts: tuple[Record, int]) -> str:
+        return f"{self._rule(lifts[0])}: {self._say('lifts', lifts[1])}"
+
+    def _section(self, heading: str, items: Sequence[Item], worded: Callable[[Item], str]) -> None:
         if items:
-            self.blocks += [f"## {self._say(heading)}", self._list(items, _MOST_LISTED)]
+            self.blocks += [f"## {self._say(heading)}", _bullets(self._first(items, worded, _MOST_LISTED))]
 
-    def _list(self, items: Sequence[str], most: int) -> str:
-        return "\n".join(f"- {item}" for item in self._first(items, most))
-
-    def _first(self, items: Sequence[str], most: int) -> list[str]:
-        if len(items) <= most:
-            return list(items)
-        return [*items[:most], self._say("more", len(items) - most)]
+    def _first(self, items: Sequence[Item], worded: Callable[[Item], str], most: int = _A_FEW) -> list[str]:
+        lines = [worded(item) for item in items[:most]]
+        if len(items) > most:
+            lines.append(self._say("more", len(items) - most))
+        return lines
 
     def _name(self, pattern: Pattern) -> str:
         return _text(pattern.name) or _text(pattern.title.removesuffix("."), _NAME)
@@ -151,6 +168,10 @@ class _Page:
 
     def _say(self, phrase: str, *values: object) -> str:
         return self._words[phrase].format(*values)
+
+
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
 
 
 def _nested(item: str, below: Iterable[str]) -> str:
