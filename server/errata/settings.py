@@ -64,7 +64,9 @@ class Settings:
             start=(path("CLAUDE_PROJECT_DIR") or Path.cwd()).resolve(),
             home=(path("ERRATA_HOME") or Path.home() / ".errata").resolve(),
             cache=platformdirs.user_cache_path("errata", appauthor=False),
-            state=platformdirs.user_state_path("errata", appauthor=False),
+            state=(
+                path("ERRATA_STATE") or platformdirs.user_state_path("errata", appauthor=False)
+            ).absolute(),
             records_dir=path("ERRATA_DIR"),
             project=text("ERRATA_PROJECT"),
             models=tuple(filter(None, models)) or DEFAULT_MODELS,

@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,17 @@ def test_the_sample_dashboard_outlasts_the_demo_and_shows_none_of_the_users_reco
         assert words in html
     assert "<b>18</b> in all" in html
     assert "r-7k3m9q" not in html
+
+
+def test_a_kept_sample_says_how_to_get_its_figures_again(errata, tmp_path, monkeypatch):
+    kept, page = tmp_path / "my shop", tmp_path / "page.html"
+    told = errata("demo", "--dashboard", "--no-open", "--out", page, "--keep", kept).out
+    monkeypatch.chdir(kept)
+    for setting in shlex.split(told.splitlines()[-2])[:2]:
+        monkeypatch.setenv(*setting.split("=", 1))
+    stats = errata("stats", "--json").json
+    assert f"<b>{stats['activity']['blocked']}</b> in all" in page.read_text(encoding="utf-8")
+    assert (stats["activity"]["blocked"], stats["busiest"][0]["corrected_again"]) == (18, 4)
 
 
 def test_out_is_refused_without_the_dashboard(errata):

@@ -4,6 +4,7 @@ import contextlib
 import datetime as dt
 import functools
 import re
+import shlex
 import signal
 import tempfile
 import textwrap
@@ -74,7 +75,11 @@ def run(
             else:
                 _play(Agent(memory))
     if keep:
-        print(f"\nThe records are in {keep.expanduser().resolve() / '.errata'}")
+        places = {"ERRATA_HOME": memory.settings.home, "ERRATA_STATE": memory.settings.state}
+        variables = " ".join(f"{name}={shlex.quote(str(path))}" for name, path in places.items())
+        print("\nIts history is kept apart from yours. For the same figures, run this in that folder:")
+        print(f"  {variables} {memory.settings.command} stats")
+        print(f"The records are in {memory.project.folder}")
 
 
 @contextlib.contextmanager
@@ -88,7 +93,8 @@ def _new_shop(keep: Path | None = None) -> Iterator[Memory]:
         git(shop, "init", "--quiet")
         # Of the user's settings only the model counts: nothing of theirs is read, written or sent.
         user = Settings.from_env()
-        own = Settings(start=shop, home=scratch / "home", cache=scratch / "cache", state=scratch / "state")
+        apart = shop / ".git/errata-demo" if keep else scratch
+        own = Settings(start=shop, home=apart / "home", cache=scratch / "cache", state=apart / "state")
         with Memory(replace(own, models=user.models, command=user.command)) as memory:
             yield memory
 

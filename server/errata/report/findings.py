@@ -72,7 +72,7 @@ def gather(
     patterns = finder.find(snapshot.here if records is None else records)
     made = fixes.merged(fix for pattern in patterns for fix in pattern.fixes)
 
-    last, usage = LastRegrouping(files.latest_date, journal.last("regrouped")), journal.usage("saved")  # type: ignore[arg-type]
+    last, usage = LastRegrouping(files.latest_date, journal.last("regrouped")), journal.usage("saved")
     fix_of = {record.file: fix for fix in made for record in fix.records}
     patterns = [guesses.with_suspects(pattern, fix_of, last, snapshot, usage) for pattern in patterns]
     doubted = {fix_of[record.file].key for pattern in patterns for record in pattern.possibly_failed}

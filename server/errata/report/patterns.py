@@ -101,7 +101,7 @@ class PatternFinder:
         self._files = files
         self._revisions = revisions
         self._usage = journal.usage()
-        self._regrouped = {event.detail: event.time for event in journal.events("regrouped")}  # type: ignore[arg-type]
+        self._regrouped = {event.detail: event.time for event in journal.events("regrouped")}
         self._repeats = defaultdict(list)
         for event in journal.events("repeated"):
             self._repeats[event.record].append(Moment.seen_at(event.time))

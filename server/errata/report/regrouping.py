@@ -75,7 +75,7 @@ def plan(groupings: Sequence[Grouping], snapshot: Snapshot, journal: Journal) ->
 def note(regrouping: Regrouping, journal: Journal) -> None:
     """Once it is written. Within the day, this tells what came after it."""
     for name in regrouping.names:
-        journal.mark("regrouped", pattern_key(name))  # type: ignore[arg-type]
+        journal.mark("regrouped", pattern_key(name))
 
 
 def _personal_folder(project: Project, members: Sequence[Record]) -> Path:

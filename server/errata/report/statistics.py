@@ -70,7 +70,7 @@ def gather(snapshot: Snapshot, journal: Journal) -> Statistics:
     again = found.corrected_again
     each = [Activity(record, activity_of(record, usage), again.get(record.file, 0)) for record in records]
     each.sort(key=lambda activity: activity.weight, reverse=True)
-    totals = {str(type): sum(one.counts[type] for one in each) for type in ACTIVITY}
+    totals = {str(type): usage.total(type) for type in ACTIVITY}
     return Statistics(len(records), len(snapshot.here), by, totals, each, found)
 
 

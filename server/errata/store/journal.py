@@ -31,6 +31,7 @@ Type = Literal[
     "lifted",
     "checked",
     "noticed",
+    "regrouped",
     "reported",
     "reminded",
 ]
@@ -78,6 +79,10 @@ class Usage:
 
     def of(self, record: Record, type: Type) -> Tally:
         return self._tallies.get((record.scope == "global", record.id, type), self._never)
+
+    def total(self, type: Type) -> int:
+        """Over all records, also those that are gone."""
+        return sum(tally.count for (_, _, its_type), tally in self._tallies.items() if its_type == type)
 
 
 class Journal:
