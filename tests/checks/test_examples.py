@@ -87,3 +87,20 @@ def test_a_checks_paths_are_kept_from_the_root_and_a_rules_new_paths_must_suit_i
     id = agent.save("add_rule", title="No x", checks=[lines, paths])
     assert memory.get(id).checks[0]["paths"] == ("src/**",)
     assert "outside `paths`" in agent.refused("revise", id=id, changes={"file_paths": "web/"})
+
+
+@pytest.mark.parametrize(
+    ("check", "remedy"),
+    [
+        ({"target": "command", "forbid": "/^npm install/"}, "slashes"),
+        ({"target": "command", "forbid": "/npm install/i"}, "slashes"),
+        ({"target": "before", "command": "`^npm`", "require": "a"}, "backticks"),
+        ({"target": "command", "forbid": "^npm\xa0install"}, "U+00A0"),
+        ({"target": "path", "forbid": r"/my\.app/"}, ""),
+        ({"target": "edit", "forbid": "`.*`", "catches": "echo `date`"}, ""),
+        ({"target": "code", "language": "js", "forbid": "`$A`"}, ""),
+    ],
+)
+def test_a_pattern_that_will_never_match_what_was_meant_is_reported(rule, memory, check, remedy):
+    rule("it", check)
+    assert [remedy in problem.message for problem in memory.snapshot().problems] == ([True] if remedy else [])

@@ -200,7 +200,7 @@ def test_no_target_is_tested_for_outside_its_module():
     classes = {target.__name__ for target in TARGETS.values()}
     for file in package.rglob("*.py"):
         # An importer has to choose the target of the check that it writes.
-        if file.parent.name in ("targets", "sources") or file.name == "pitfalls.py":
+        if file.parent.name in ("targets", "sources"):
             continue
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node).rpartition(".")[2] in classes:

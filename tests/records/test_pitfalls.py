@@ -35,10 +35,6 @@ def with_header(header, kind="rule"):
         ("forbid: ^npm", "put it below `checks:`"),
         ("commands: ^git (commit|push)", "takes no pattern"),
         ("kind: lesson", "move the file"),
-        (CHECK.format("/^npm install/"), "slashes"),
-        (CHECK.format("/npm install/i"), "slashes"),
-        (CHECK.format("`^npm`"), "backticks"),
-        (CHECK.format("^npm\xa0install"), "U+00A0"),
     ],
 )
 def test_what_would_be_ignored_is_reported_while_the_record_works(header, remedy):
@@ -53,8 +49,6 @@ def test_what_would_be_ignored_is_reported_while_the_record_works(header, remedy
         "created: 2026-01-01\nupdated: 1\nauthor: a\ndescription: b\nreviewer: c\ndata: d\ntype: note",
         "enabled: true\ndeprecated: false\nkind: rule",
         "enabled: false\nstatus: archived",
-        "checks:\n  - target: path\n    forbid: /node_modules/",
-        "checks:\n  - target: edit\n    forbid: '`.*`'\n    catches: echo `date`",
     ],
 )
 def test_what_is_meant_as_it_stands_is_left_in_peace(header):

@@ -52,10 +52,6 @@ class Call:
         """With what the call has written so far."""
         return self._so_far(file).after
 
-    def action(self, project: Any) -> Any:
-        """Until audit.py calls `action_of`."""
-        return __import__("errata.checks.surroundings", fromlist=["action_of"]).action_of(self, project)
-
     def run(self, command: Command, budget: Budget) -> None:
         files: list[str] = []
         self.commands.append(command)

@@ -1,7 +1,7 @@
 """The keys of one check, as a record's header gives them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from errata.checks.patterns import Matcher, Regex, compile_pattern
@@ -15,6 +15,8 @@ class Keys:
     """Each method raises ErrataError, naming the key, on a value of the wrong shape."""
 
     data: CheckData
+    patterns_read: dict[str, str] = field(default_factory=dict)
+    """The keys that were taken for regular expressions, with their text."""
 
     def word(self, key: str, choices: Sequence[str]) -> str:
         word = str(self.data.get(key, "")).strip().lower()
@@ -48,6 +50,7 @@ class Keys:
     def pattern(self, key: str) -> "Regex | None":
         if not (source := self.source(key)):
             return None
+        self.patterns_read[key] = source
         try:
             return compile_pattern(source)
         except Exception as error:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from errata.checks.check import ACTIONS, Base, Check, Target
+from errata.checks.idle import idle_patterns
 from errata.checks.keys import Keys
 from errata.checks.targets import TARGETS
 from errata.errors import ErrataError
@@ -27,12 +28,17 @@ class Rulebook:
         for record in self.rules:
             base = _base_of(record, project) if project else Base()
             for number, data in enumerate(record.checks, 1):
-                try:
-                    self.checks.append(replace(compiled(record, data), base=base))
-                except ErrataError as error:
-                    self.problems.append(
-                        Problem(record.file, 1, f"check {number} of [{record.id}] is skipped: {error}")
-                    )
+                self._add(record, number, Keys(data), base)
+
+    def _add(self, rule: Record, number: int, keys: Keys, base: Base) -> None:
+        try:
+            check = replace(_read(rule, keys), base=base)
+        except ErrataError as error:
+            faults = [f"is skipped: {error}"]
+        else:
+            self.checks.append(check)
+            faults = [f"cannot work: {why}" for why in idle_patterns(check, keys)]
+        self.problems += (Problem(rule.file, 1, f"check {number} of [{rule.id}] {fault}") for fault in faults)
 
     @cached_property
     def by_real_path(self) -> dict[str, Record]:
@@ -58,13 +64,16 @@ class Rulebook:
 
 
 def compiled(rule: Record, data: CheckData) -> Check:
+    return _read(rule, Keys(data))
+
+
+def _read(rule: Record, keys: Keys) -> Check:
     if rule.kind != "rule":
         raise ErrataError("only rules have checks; move the file into rules/")
-    keys = Keys(data)
     name = keys.word("target", tuple(TARGETS))
     if not name:
         raise ErrataError(f"it needs a `target`: {', '.join(TARGETS)}")
-    for key in data:
+    for key in keys.data:
         _require_known(key, TARGETS[name])
     return Check(
         rule,

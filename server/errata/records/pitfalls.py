@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from errata.records.display import excerpt
 from errata.records.document import MAX_HEADER, Document, Unreadable, decode
 from errata.records.header import Entry, key_of
-from errata.records.record import FOLDERS, CheckData, Kind
+from errata.records.record import FOLDERS, Kind
 from errata.records.values import truth_of
 
 # What other tools, or people from memory, call our keys.
@@ -26,9 +26,7 @@ _OFF_SWITCHES = ("disabled", "disable", "inactive", "archived", "deprecated", "o
 
 _KEY_OF_A_CHECK = re.compile(r"(?im)(?:^[ -]{0,20}|[{,] ?)(?:target|forbid|require):")
 _CHECK_IN_TEXT = re.compile(r"(?i)\s*checks?:\s*-\s*(?:target|forbid|require):")
-_REGEX_LITERAL = re.compile(r"/(?P<inner>(?:[^/\\]|\\.)+)/(?P<flags>[gimsu]{0,3})")
 _NOT_PLAIN_WORDS = re.compile(r"^[`^]|[|*]|\\[bs]")
-_ODD_SPACE = re.compile("[\xa0\u2000-\u200b\u202f\u2060\ufeff]")
 _PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|<%[^<>]*%>|\$\{[^{}]*\}|\{[\w ,.-]+ [\w ,.-]+\}")
 
 
@@ -96,21 +94,6 @@ def checks_in_text(document: Document) -> int | None:
     return None
 
 
-def idle_patterns(check: CheckData) -> Iterator[str]:
-    """Patterns that compile, and will never match what their author meant."""
-    examples = "\n".join(_texts(check.get("catches")))
-    for key in ("forbid", "require", "unless", "command", "branch"):
-        pattern = check.get(key)
-        if not isinstance(pattern, str) or (key == "forbid" and check.get("target") == "code"):
-            continue
-        if _is_a_regex_literal(pattern, str(check.get("target"))) and examples.count("/") < 2:
-            yield f"the slashes around `{key}` are matched as text; remove them, and write (?i) for /i"
-        elif pattern.count("`") == 2 and pattern[0] == pattern[-1] == "`" and "`" not in examples:
-            yield f"the backticks around `{key}` are matched as text; use single quotes"
-        elif (space := _ODD_SPACE.search(pattern)) and len(pattern) > 1 and space[0] not in examples:
-            yield f"`{key}` holds U+{ord(space[0]):04X}, which is no ordinary space; type it again"
-
-
 def idle_commands(commands: Sequence[str]) -> Iterator[str]:
     for command in commands:
         if _NOT_PLAIN_WORDS.search(command):
@@ -129,20 +112,3 @@ def _is_a_slip(key: str, ours: str) -> bool:
         return True
     is_missing_its_start = key == ours[1:]
     return (key[0] == ours[0] or is_missing_its_start) and SequenceMatcher(None, key, ours).ratio() >= 0.8
-
-
-def _is_a_regex_literal(pattern: str, target: str) -> bool:
-    """`/dist/` may well be a folder, and `/^npm install/` is none."""
-    found = _REGEX_LITERAL.fullmatch(pattern)
-    if not found:
-        return False
-    inner = found["inner"]
-    if inner.startswith("^") or inner.endswith("$"):
-        return True
-    if target == "path":
-        return False
-    return bool(re.search(r"[ ]|\\[bs(]|\w\\\.\w", inner)) or found["flags"] in ("i", "g", "gi", "gm")
-
-
-def _texts(value: object) -> Sequence[str]:
-    return value if isinstance(value, tuple) else ()

@@ -177,10 +177,6 @@ def _doubts(parsed: ParsedFile, record: Record) -> Iterator[Problem]:
                 yield Problem(record.file, entry.line_number, fault)
         elif message := pitfalls.idle_key(entry, record.kind, record.status == "open"):
             yield Problem(record.file, entry.line_number, message)
-    for number, check in enumerate(record.checks, 1):
-        for why in pitfalls.idle_patterns(check):
-            at = parsed.entries["checks"][-1].line_number
-            yield Problem(record.file, at, f"check {number} cannot work: {why}", stops_a_check=True)
     for why in pitfalls.idle_commands(record.commands):
         yield Problem(record.file, parsed.entries["commands"][-1].line_number, why)
     if not record.checks and (line := pitfalls.checks_in_text(parsed.document)):

@@ -1,0 +1,35 @@
+"""Patterns that compile, and will never match what their author meant."""
+
+import re
+from collections.abc import Iterator
+
+from errata.checks.check import Check
+from errata.checks.keys import Keys
+
+_REGEX_LITERAL = re.compile(r"/(?P<inner>(?:[^/\\]|\\.)+)/(?P<flags>[gimsu]{0,3})")
+_ODD_SPACE = re.compile("[\xa0\u2000-\u200b\u202f\u2060\ufeff]")
+
+
+def idle_patterns(check: Check, keys: Keys) -> Iterator[str]:
+    """`keys` are those from which the check was read."""
+    examples = "\n".join(check.catches)
+    for key, pattern in keys.patterns_read.items():
+        if _is_a_regex_literal(pattern, in_paths=check.target.unit == "path") and examples.count("/") < 2:
+            yield f"the slashes around `{key}` are matched as text; remove them, and write (?i) for /i"
+        elif pattern.count("`") == 2 and pattern[0] == pattern[-1] == "`" and "`" not in examples:
+            yield f"the backticks around `{key}` are matched as text; use single quotes"
+        elif (space := _ODD_SPACE.search(pattern)) and len(pattern) > 1 and space[0] not in examples:
+            yield f"`{key}` holds U+{ord(space[0]):04X}, which is no ordinary space; type it again"
+
+
+def _is_a_regex_literal(pattern: str, *, in_paths: bool) -> bool:
+    """`/dist/` may well be a folder, and `/^npm install/` is none."""
+    found = _REGEX_LITERAL.fullmatch(pattern)
+    if not found:
+        return False
+    inner = found["inner"]
+    if inner.startswith("^") or inner.endswith("$"):
+        return True
+    if in_paths:
+        return False
+    return bool(re.search(r"[ ]|\\[bs(]|\w\\\.\w", inner)) or found["flags"] in ("i", "g", "gi", "gm")
