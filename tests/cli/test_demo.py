@@ -65,7 +65,10 @@ def test_a_kept_sample_says_how_to_get_its_figures_again(errata, tmp_path, monke
         monkeypatch.setenv(*setting.split("=", 1))
     stats = errata("stats", "--json").json
     assert f"<b>{stats['activity']['blocked']}</b> in all" in page.read_text(encoding="utf-8")
-    assert (stats["activity"]["blocked"], stats["busiest"][0]["corrected_again"]) == (18, 4)
+    assert (stats["activity"]["blocked"], max(each["corrected_again"] for each in stats["busiest"])) == (
+        18,
+        4,
+    )
 
 
 def test_out_is_refused_without_the_dashboard(errata):
