@@ -156,3 +156,31 @@ def test_the_briefing_comes_before_the_first_prompt_and_only_once(claude):
     sent = claude.run("Hello.").sent(0)
     assert sent.count("Never promise a delivery date") == 1
     assert re.search(r"SessionStart hook additional context: <errata>", sent)
+
+
+def test_a_record_comes_with_a_write_holds_a_command_and_asks_for_a_review(claude):
+    example = "## Bad example\nCREATE INDEX orders_day ON orders (day);\n"
+    claude.write(".errata/rules/index.md", f"# Create each index concurrently\n{example}")
+    claude.write(".errata/rules/pr.md", "---\ncommands: [gh pr create]\n---\n# Changeset\nOne for each PR.\n")
+    claude.write(".errata/rules/down.md", "---\nreview: true\npaths: db/**\n---\n# Be reversible\n")
+    # In place of GitHub's program.
+    claude.write("bin/gh", "#!/bin/sh\necho opened the request\n").chmod(0o755)
+    sql = "CREATE INDEX parcels_carrier ON parcels (carrier_id);"
+    writing = call("Write", file_path=str(claude.project / "db/1.sql"), content=sql)
+    opening = call("Bash", command="bin/gh pr create --fill")
+    conversation = claude.run(
+        "The page is slow.",
+        [writing, opening, opening, "Done.", "Nothing to mend."],
+        args=["--allowedTools", "Write", "Bash"],
+    )
+    assert len(conversation.requests) == 5
+    expected = ["orders_day", "One for each PR.", "opened the request", "You changed: db/1.sql"]
+    for before, text in enumerate(expected):
+        assert text not in conversation.sent(before)
+        assert text in conversation.sent(before + 1)
+    assert conversation.denied == ["Bash"]
+
+
+def test_the_why_command_is_answered_by_the_hook(claude):
+    claude.write(".errata/rules/old.md", "---\nstatus: archived\n---\nUse yarn.\n")
+    assert "It is archived" in claude.run("/errata:why old").sent(0)

@@ -9,6 +9,7 @@ from errata.hooks import (
     holding,
     permissions,
     prompt,
+    review,
     saves,
     tracking,
 )
@@ -36,6 +37,7 @@ def handle(hook: Hook) -> None:
             action.after_failure(hook)
         case "Stop":
             Enforcement(hook).at_stop()
+            review.at_stop(hook)
         case "PostToolBatch":
             # It follows every step, and needs no look at the files.
             feedback.after_batch(hook)

@@ -7,7 +7,6 @@ from errata.records.record import Record
 # Scores are standard deviations above unrelated text, so these hold for every model.
 STRONG = 5.0
 LIKELY = 2.7
-POSSIBLE = 2.0
 FAINT = 1.0
 RELATED = 1.8
 SAME_PROBLEM = 3.5

@@ -45,7 +45,7 @@ def for_prompt(
     chosen = standing_rules([rule for rule in standing if not delivered.has_seen(rule)], room // 2)
     scored = [(match.score, match.record) for match in matches]
     offers = []
-    for score, record in _best(scored, _MOST_WITH_A_PROMPT):
+    for score, record in best(scored, _MOST_WITH_A_PROMPT):
         is_strong = score >= STRONG
         offer = Delivery.full(record, _LENGTH_IN_FULL) if is_strong else Delivery.line(record)
         has_faded = delivered.prompts_since(record) > (_STANDING_RULES_LAST if record.always else 0)
@@ -67,7 +67,7 @@ def with_request(matches: Iterable[Match], request: Mapping[str, float]) -> list
 def for_action(scored: Sequence[tuple[float, Record]], delivered: Delivered, most: int) -> list[Delivery]:
     """If the best have been sent already, the next best do not take their place."""
     passing = [(score, record) for score, record in scored if score > ACTION_AND_REQUEST]
-    offers = [Delivery.full(record, _LENGTH_IN_FULL) for _, record in _best(passing, _MOST_AFTER_AN_ACTION)]
+    offers = [Delivery.full(record, _LENGTH_IN_FULL) for _, record in best(passing, _MOST_AFTER_AN_ACTION)]
     return [offer for offer in offers if delivered.is_news(offer, despite_briefing=True)][:most]
 
 
@@ -99,7 +99,7 @@ def for_files(records: Sequence[Record], delivered: Delivered, room: int) -> lis
     return _within([Delivery.full(record, BUDGET // 2) for record in records], delivered, room)
 
 
-def _best(scored: Sequence[tuple[float, Record]], most: int) -> list[tuple[float, Record]]:
+def best(scored: Sequence[tuple[float, Record]], most: int) -> list[tuple[float, Record]]:
     def claim(pair: tuple[float, Record]) -> tuple[float, dt.date]:
         score, record = pair
         return round(score * _IMPORTED_SHARE if record.source else score, 1), record.date or dt.date.min
