@@ -1,16 +1,17 @@
 """Linking lessons and pruning, through the real tools."""
 
+import json
 import re
 from statistics import mean
 
 from benchmarks import sets
-from benchmarks.harness import Client, Options, print_table, sandbox
+from benchmarks.harness import ERRATA, Client, Options, print_table, sandbox
 
 
 def run(options: Options) -> None:
     model = options.model
     table = [
-        ("Lessons shown an earlier one of their pattern", links(model)),
+        *links(model).items(),
         *pairs(model).items(),
     ]
     print_table(
@@ -20,21 +21,28 @@ def run(options: Options) -> None:
     )
 
 
-def links(model: str) -> list[bool]:
+def links(model: str) -> dict[str, list[bool]]:
     """The lessons are logged in order, and without the names of their patterns."""
     patterns: dict[str, str | None] = {}
-    found = []
+    shown: dict[str, list[str]] = {}
+    repeats = []
     with sandbox(model) as box, Client(box) as client:
         for row in sets.rows("patterns/lessons.jsonl"):
-            own, *shown = _ids(
-                client.call(
-                    "log", **{k: row[k] for k in ("category", "lesson", "what_happened", "user_wanted")}
-                )
-            )
+            told = {key: row[key] for key in ("category", "lesson", "what_happened", "user_wanted")}
+            own, *others = _ids(client.call("log", **told))
             if row["pattern"] and row["pattern"] in patterns.values():
-                found.append(any(patterns[id] == row["pattern"] for id in shown))
-            patterns[own] = row["pattern"]
-    return found
+                repeats.append(own)
+            patterns[own], shown[own] = row["pattern"], others
+        written = {each["id"]: each["related"] for each in json.loads(box.run(*ERRATA, "list", "--json"))}
+
+    def are_right(own: str, others: list[str]) -> list[bool]:
+        return [bool(patterns[own]) and patterns[other] == patterns[own] for other in others]
+
+    return {
+        "Repeats shown an earlier lesson of their pattern": [any(are_right(id, shown[id])) for id in repeats],
+        "Repeats linked to one": [any(are_right(id, written[id])) for id in repeats],
+        "Written links that are right": [hit for id in written for hit in are_right(id, written[id])],
+    }
 
 
 def pairs(model: str) -> dict[str, list[bool]]:

@@ -15,7 +15,8 @@ def test_recall_with_minilm(minilm):
 
 
 def test_links_and_pruning_with_minilm(minilm):
-    assert mean(learning.links(minilm)) >= 0.7
+    shown, linked, written = learning.links(minilm).values()
+    assert mean(shown) >= 0.75 and mean(linked) >= 0.5 and len(written) <= 70
     pairs = learning.pairs(minilm)
     assert sum(pairs["Contradictions named on saving"]) >= 10
     assert all(pairs["Differing pairs whole after pruning"])

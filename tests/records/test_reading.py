@@ -72,6 +72,8 @@ RETYPED = {
     "title twice": CLEAN.replace(TAGS, f"title: Use pnpm\n{TAGS}"),
     "underlined headings": CLEAN.replace("# Use pnpm", "Use pnpm\n===").replace("## Why", "Why\n---"),
     "decorated section": CLEAN.replace("## Why", "### **Why:**"),
+    "no-break space in the title": CLEAN.replace("Use pnpm", "Use\xa0pnpm"),
+    "colour codes": CLEAN.replace("# Use pnpm", "\x1b[32m# Use pnpm\x1b[0m"),
     "no space after hashes": CLEAN.replace("# ", "#"),
     "no-break space after hashes": CLEAN.replace("# ", "#\xa0"),
 }

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from errata.records.header import quoted
+from errata.records.layout import header_lines
 from tests.conftest import git, snapshot, write
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs links, and file names that Windows refuses")
@@ -220,7 +220,7 @@ def test_no_record_forges_anything_in_a_command(forged, errata, flags):
 
 def test_json_still_carries_the_exact_text(project, errata):
     title = f"{FORGERY} \U000e0041 \\::error::x 한글"
-    write(project / ".errata/rules/a.md", f"---\ntitle: {quoted(title)}\n---\n")
+    write(project / ".errata/rules/a.md", f"---\n{header_lines({'title': title})[0]}\n---\n")
     assert errata("show", "a", "--json").json["title"] == title
 
 

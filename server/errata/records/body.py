@@ -29,6 +29,8 @@ _LABELS = frozenset(
 ) | {"note", "notes", "rule", "problem", "decision", "tl;dr", "개요", "요약"}
 # On some keyboards the space after `#` comes out as a no-break space; and people leave it out.
 _LOOSE_HEADING = re.compile(r"^(#{1,6})(?:[\xa0\u3000]|(?<=##)(?=[^\W\d]))", re.MULTILINE)
+# What comes along when text is copied from a terminal's log.
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _MARKER = re.compile(r"[-*>]\s+|#+\s*")
 _BLOCK_START = re.compile(r"\s*(?:[-*+]\s|\d+[.)]\s|[#|<]|```|~~~|[-=]+\s*$)")
 # No editor wraps a line that is shorter.
@@ -62,7 +64,8 @@ class Body:
 def outline(document: Document, sections: Mapping[str, str], header_title: str = "", name: str = "") -> Body:
     """`sections` gives the heading of each. `name` is the file's, for a file that has no better title."""
     body = document.body
-    visible = [*[None] * body.start, *without_comments(document.lines[body.start :])]
+    typed = [_COLOUR_CODE.sub("", line) for line in document.lines[body.start :]]
+    visible = [*[None] * body.start, *without_comments(typed)]
     lines = [line or "" for line in visible]
 
     def shown(span: range) -> list[str]:
@@ -71,7 +74,9 @@ def outline(document: Document, sections: Mapping[str, str], header_title: str =
     headings, first_line = _scan(lines, body)
     named = _named(headings, sections)
     title, title_span = _title(lines, headings, named, first_line, header_title, name)
-    start = title_span.stop if title_span else body.start
+    start = body.start
+    if title_span:
+        title, start = title.replace("\xa0", " "), title_span.stop
     dividers = []
     for heading in headings:
         # With no sections, all is text. So is a first heading that is not the title.

@@ -42,7 +42,10 @@ def harmless_json(text: str) -> str:
 
 
 def one_line(text: str, length: int | None = None) -> str:
-    return shortened(harmless(" ".join(text[: length and length * 20].split())), length)
+    if length:
+        # Enough to fill the line once its white space is squeezed.
+        text = text[: length * 20]
+    return shortened(harmless(" ".join(text.split())), length)
 
 
 def excerpt(text: str, length: int = 1000) -> str:
@@ -67,7 +70,8 @@ def gist(record: Record, length: int = LINE_LENGTH) -> str:
         if record.reason and record.corrected_text:
             detail = f'{record.reason.rstrip(". ")}. Say: "{record.corrected_text}"'
         verdict = _VERDICTS.get(record.decision, "decided")
-        return one_line(f"{one_line(record.title, length // 2)} ({verdict}){detail and ': '}{detail}", length)
+        task = f"{one_line(record.title, length // 2)} ({verdict})"
+        return one_line(f"{task}: {detail}" if detail else task, length)
     if record.kind == "context" and record.text:
         return one_line(f"{one_line(record.title, length // 2)}: {record.text}", length)
     return one_line(record.title, length)

@@ -15,6 +15,7 @@ from errata.records.links import LINK_KEYS, each_link
 from errata.records.pitfalls import idle_commands
 from errata.records.reading import CHECK_LISTS, KEYS, flag_or_text, glob_faults, tag_names
 from errata.records.record import (
+    DATES,
     DECISIONS,
     LESSON_CATEGORIES,
     SECTIONS,
@@ -49,7 +50,8 @@ def validated(kind: Kind, values: Mapping[str, Any]) -> dict[str, Any]:
         if name not in allowed:
             raise ErrataError(f"A {kind} has no field `{excerpt(name, 40)}`. It has: {', '.join(allowed)}.")
     # Before any work is spent on it. A title may go below the header.
-    if size_of([value for name, value in values.items() if name in KEYS and name != "title"]) > MAX_HEADER:
+    in_header = [value for name, value in values.items() if name in KEYS and name != "title"]
+    if size_of(in_header) > MAX_HEADER:
         raise ErrataError("Nothing was saved: the header would be larger than 64 KB. Send shorter lists.")
     if size_of(values) > MAX_FILE:
         raise ErrataError("Nothing was saved: the file would be larger than 1 MB. Shorten or split it.")
@@ -97,24 +99,41 @@ def _value(kind: Kind, name: str, value: Any) -> Any:
         return tuple(filter(None, map(_check, _listed(value))))
     if isinstance(empty, tuple):
         return tuple(dict.fromkeys(filter(None, _items(name, value))))
-    if isinstance(value, dt.datetime):
-        value = value.date()
-    if name == "expires" and isinstance(value, str):
-        value = parse_date(value)
-    if not isinstance(value, dt.date if empty is None else type(empty)):
-        raise ErrataError(f"`{name}` takes {'a date' if empty is None else type(empty).__name__}.")
+    if name in DATES:
+        return _date(name, value)
+    if not isinstance(value, type(empty)):
+        raise ErrataError(f"`{name}` takes {type(empty).__name__}.")
     if name == "status" and value not in STATUSES:
         raise ErrataError(f"`status` is one of {', '.join(STATUSES)}.")
-    if name == "decision" or (name, kind) == ("category", "lesson"):
-        vocabulary = DECISIONS if name == "decision" else LESSON_CATEGORIES
-        if word := canonical(str(value), vocabulary):
-            return word
-        raise ErrataError(f"`{name}` is one of {', '.join(vocabulary)}, not `{excerpt(str(value), 40)}`.")
-    return " ".join(str(value).split()) if name in _WORDS else value
+    if name == "decision":
+        return _choice(name, value, DECISIONS)
+    if name == "category" and kind == "lesson":
+        return _choice(name, value, LESSON_CATEGORIES)
+    if name in _WORDS:
+        return " ".join(value.split())
+    return value
+
+
+def _date(name: str, value: Any) -> dt.date:
+    if isinstance(value, dt.datetime):
+        return value.date()
+    if isinstance(value, dt.date):
+        return value
+    if name == "expires" and isinstance(value, str):
+        return parse_date(value)
+    raise ErrataError(f"`{name}` takes a date.")
+
+
+def _choice(name: str, word: str, vocabulary: Mapping[str, tuple[str, ...]]) -> str:
+    if choice := canonical(word, vocabulary):
+        return choice
+    raise ErrataError(f"`{name}` is one of {', '.join(vocabulary)}, not `{excerpt(word, 40)}`.")
 
 
 def _listed(value: Any) -> list[Any]:
-    return [item for item in value if item] if isinstance(value, list | tuple) else [value]
+    if isinstance(value, list | tuple):
+        return [item for item in value if item]
+    return [value]
 
 
 def _items(name: str, value: Any) -> Iterable[str]:
