@@ -1,0 +1,207 @@
+"""Each place has its records, through the hook and through `errata check`, wherever the client started."""
+
+import pytest
+
+from errata import Record
+from tests.conftest import git, write
+from tests.teams.conftest import add_submodule, commit, forbid, repository, rule, run
+
+NO_TODO = {"target": "edit", "forbid": "TODO", "paths": ["src/**"]}
+
+
+@pytest.fixture
+def judged(errata, monkeypatch):
+    """Which of the programs are forbidden in a folder. The hook and the command must agree."""
+
+    def forbidden(agent, folder, *programs):
+        monkeypatch.chdir(folder)
+        by_hook = [name for name in programs if run(agent, name, folder).permission == "deny"]
+        assert by_hook == [name for name in programs if errata("check", "--command", name).code == 1]
+        return by_hook
+
+    return forbidden
+
+
+@pytest.fixture
+def web(project):
+    forbid(project / ".errata", "npm")
+    forbid(project / "packages/web/.errata", "jest")
+    rule(project / "packages/web/.errata", "no-todo", NO_TODO)
+    write(project / "packages/api/src/a.ts", "")
+    return project / "packages/web"
+
+
+def test_a_package_has_its_own_checks_besides_those_of_the_root(project, web, agent, judged):
+    assert judged(agent, web, "npm", "jest") == ["npm", "jest"]
+    assert judged(agent, project, "npm", "jest") == ["npm"]
+    assert judged(agent, project / "packages/api", "npm", "jest") == ["npm"]
+
+
+def test_a_command_that_enters_a_package_meets_its_checks(project, web, agent):
+    assert run(agent, "cd packages/web && jest", project).permission == "deny"
+    assert run(agent, "cd .. && jest", web).permission is None
+
+
+@pytest.mark.parametrize(
+    ("path", "is_breach"),
+    [("packages/web/src/a.ts", True), ("src/a.ts", False), ("packages/api/src/a.ts", False)],
+)
+def test_a_packages_paths_start_in_the_package(project, web, agent, errata, path, is_breach):
+    answer = agent.before("Write", file_path=str(project / path), content="TODO")
+    assert (answer.permission == "deny") is is_breach
+    write(project / path, "TODO\n")
+    assert errata("check").code == int(is_breach)
+
+
+def test_a_packages_records_come_with_its_files_alone(project, agent):
+    write(project / "web/.errata/rules/css.md", "---\npaths: src/*.css\n---\nUse the design tokens")
+    write(project / "web/.errata/rules/hooks.md", "---\nalways: true\n---\nNo class components")
+    assert "No class" not in agent.prompt("restyle it with design tokens, no class components").context
+    assert agent.before("Read", file_path=str(project / "src/a.css")) == {}
+    context = agent.before("Read", file_path=str(project / "web/src/a.css")).context
+    assert "[css]" in context and "[hooks]" in context
+
+
+def test_a_save_in_a_package_goes_there_but_not_when_the_agent_only_strayed_in(
+    project, web, agent, errata, monkeypatch
+):
+    general = {"title": "Name every index"}
+    agent.hook("PreToolUse", cwd=str(web), tool_name="mcp__errata__add_rule", tool_input=general)
+    assert "] .errata/rules/name-every-index" in agent.call("add_rule", **general)
+    monkeypatch.chdir(web)
+    assert "It applies in packages/web alone" in errata("add", "Use tokens").out
+    assert len(list(web.glob(".errata/rules/use-tokens-*.md"))) == 1
+
+
+def test_a_packages_record_goes_back_to_its_package(project, web, errata):
+    assert errata("forget", "no-jest").code == errata("restore", "no-jest").code == 0
+    assert (web / ".errata/rules/no-jest.md").exists()
+
+
+def test_a_glob_typed_in_a_subfolder_gets_the_one_that_would_match(project, errata, monkeypatch):
+    monkeypatch.chdir(write(project / "packages/api/src/a.ts", "").parents[1])
+    assert "`packages/api/src/**` would." in errata("add", "No any", "--path", "src/**").out
+    assert "Warning" not in errata("add", "No enums", "--path", "*.ts").out
+
+
+def test_each_repository_below_the_start_folder_has_its_own(home, open_memory, connect, judged):
+    api, shop = repository(home / "code/api"), repository(home / "code/shop")
+    forbid(api / ".errata", "pip")
+    forbid(shop / ".errata", "npm")
+    rule(shop / ".errata", "no-todo", NO_TODO)
+    agent = connect(open_memory(start=home / "code"))
+    assert judged(agent, api, "pip", "npm") == ["pip"]
+    assert judged(agent, shop, "pip", "npm") == ["npm"]
+    assert run(agent, "npm", home / "code").permission is None
+    assert run(agent, "cd shop && npm", home / "code").permission == "deny"
+    event = {"tool_name": "Write", "tool_input": {"file_path": str(shop / "src/a.ts"), "content": "TODO"}}
+    assert agent.hook("PreToolUse", cwd=str(home / "code"), **event).permission == "deny"
+
+
+def test_a_cloned_repository_reaches_nothing_outside_its_folder(project, home, agent, memory):
+    forbid(project / ".errata", "npm")
+    clone = repository(project / "vendor/lib")
+    rule(clone / ".errata", "all", {"target": "path", "forbid": ".", "paths": ["../../**", "**"]})
+    forbid(clone / ".errata", "git", header="supersedes: no-npm\n")
+    write(home / "secret/rules/key.md", "The key is in the drawer")
+    (clone / "docs").mkdir()
+    (clone / "docs/.errata").symlink_to(home / "secret", target_is_directory=True)
+    assert run(agent, "git status", clone / "docs").permission == "deny"
+    assert run(agent, "npm i", clone).permission == "deny"
+    assert run(agent, "cd vendor/lib; cd ../..; git status", project).permission is None
+    assert agent.before("Write", file_path=str(project / "a.ts"), content="").permission is None
+    assert memory.at(clone / "docs").search("drawer") == []
+
+
+@pytest.mark.parametrize("start", [".", "vendor/lib"])
+def test_a_submodule_has_its_own_and_its_parents(project, tmp_path, open_memory, connect, judged, start):
+    forbid(repository(tmp_path / "lib") / ".errata", "cargo")
+    commit(tmp_path / "lib")
+    forbid(project / ".errata", "npm")
+    rule(project / ".errata", "no-todo", NO_TODO | {"paths": ["vendor/**"]})
+    add_submodule(project, tmp_path / "lib", "vendor/lib")
+    agent = connect(open_memory(start=project / start))
+    assert judged(agent, project / "vendor/lib", "cargo", "npm") == ["cargo", "npm"]
+    assert (
+        agent.before("Write", file_path=str(project / "vendor/lib/a.rs"), content="TODO").permission == "deny"
+    )
+    assert judged(agent, project, "cargo", "npm") == ["npm"]
+
+
+@pytest.fixture
+def shared_rules(tmp_path):
+    folder = repository(tmp_path / "shared")
+    forbid(folder, "npm")
+    write(folder / "lessons/slow.md", "The first build is slow")
+    for name in ("README.md", "LICENSE", "CONTRIBUTING.md"):
+        write(folder / name, "About this repository")
+    commit(folder)
+    return folder
+
+
+@pytest.mark.parametrize("path", [".errata", ".errata/acme", ".errata/rules/acme"])
+def test_a_submodule_shares_one_set_of_rules(project, shared_rules, agent, memory, errata, judged, path):
+    add_submodule(project, shared_rules, path)
+    assert judged(agent, project, "npm") == judged(agent, project / path, "npm") == ["npm"]
+    assert sorted((record.kind, record.id) for record in memory.search()) == [
+        ("lesson", "slow"),
+        ("rule", "no-npm"),
+    ]
+    assert errata("doctor").code == 0
+
+
+def test_a_submodule_of_bare_rules_is_read_too(project, tmp_path, memory):
+    write(repository(tmp_path / "bare") / "tone.md", "Be brief")
+    write(tmp_path / "bare/LICENSE", "MIT")
+    commit(tmp_path / "bare")
+    add_submodule(project, tmp_path / "bare", ".errata/rules/acme")
+    assert ([record.id for record in memory.search()], memory.snapshot().problems) == (["tone"], [])
+
+
+@pytest.mark.parametrize("path", [".errata", ".errata/rules/acme"])
+def test_doctor_names_a_submodule_that_was_not_cloned(
+    project, shared_rules, tmp_path, errata, monkeypatch, path
+):
+    add_submodule(project, shared_rules, path)
+    git(tmp_path, "clone", "--quiet", str(project), "flat")
+    monkeypatch.chdir(tmp_path / "flat")
+    ran = errata("doctor")
+    assert (ran.code, f"{path}:1: not loaded: this submodule is empty" in ran.out) == (1, True)
+
+
+def test_doctor_names_a_sparse_checkout_and_the_session_hears_of_it(project, agent, errata):
+    forbid(project / ".errata", "npm")
+    write(project / "src/a.ts", "")
+    commit(project)
+    assert run(agent, "npm", project).permission == "deny"
+    git(project, "sparse-checkout", "set", "src")
+    assert "no longer enforces [no-npm]" in run(agent, "npm", project).notice
+    assert ".errata:1: not loaded: the sparse checkout leaves it out" in errata("doctor").out
+
+
+def test_a_worktree_has_its_own_and_what_the_main_checkout_has_added_since(project, tmp_path, agent, judged):
+    forbid(project / ".errata", "kept")
+    forbid(project / ".errata", "dropped")
+    commit(project)
+    linked = tmp_path.resolve() / "linked"
+    git(project, "worktree", "add", "--quiet", str(linked))
+    (linked / ".errata/rules/no-dropped.md").unlink()
+    forbid(linked / ".errata", "own")
+    forbid(project / ".errata", "committed")
+    commit(project)
+    forbid(project / ".errata", "unpushed")
+    programs = ("kept", "dropped", "own", "committed", "unpushed")
+    assert judged(agent, linked, *programs) == ["kept", "own", "committed", "unpushed"]
+    assert judged(agent, project, *programs) == ["kept", "dropped", "committed", "unpushed"]
+
+
+def test_a_worktree_inside_the_main_checkout_reads_each_record_once(project, memory, agent):
+    memory.save(Record("rule", "Use pnpm"))
+    commit(project)
+    git(project, "worktree", "add", "--quiet", ".claude/worktrees/fix")
+    memory.save(Record("rule", "Use tabs", paths=("src/**",)))
+    linked = memory.at(project / ".claude/worktrees/fix")
+    assert sorted(record.title for record in linked.search()) == ["Use pnpm", "Use tabs"]
+    assert "Use tabs" in agent.before("Read", file_path=str(linked.project.root / "src/a.ts")).context
+    memory.catch_up()
+    assert (len(memory.snapshot().all), memory.snapshot().problems) == (2, [])
