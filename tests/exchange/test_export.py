@@ -5,7 +5,7 @@ import pytest
 
 from errata import Record
 from errata.exchange.block import BEGIN, END
-from tests.conftest import snapshot, write
+from tests.conftest import git, snapshot, write
 
 TYPED = {
     "rules/tone.md": "No exclamation marks.",
@@ -90,7 +90,11 @@ def test_export_owns_only_its_block(errata, rules, project, encoding, newline):
     block = (
         "\n## Rules\n\n- No any (for `*.{ts,tsx}`, `/lib/`, `!*.d.ts`)\n- Use pnpm\n  Why: One lock file\n"
     )
-    assert file.read_bytes() == typed(block)
+    assert file.read_bytes() == typed(
+        f"<!-- prettier-ignore-start -->\n{block}\n<!-- prettier-ignore-end -->"
+    )
+    assert errata("export", "--to", "agents-md", "--check").code == 0
+    write(file, typed(block))
     assert errata("export", "--to", "agents-md", "--check").code == 0
 
 
@@ -180,3 +184,68 @@ def test_a_path_that_may_be_a_folder_is_exported_with_its_contents(errata, memor
     errata("export", "--to", "cursor")
     [file] = (project / ".cursor/rules").iterdir()
     assert f"globs: {','.join(exported)}\n" in file.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("target", ["claude-md", "agents-md", "claude-rules", "cursor", "jsonl"])
+def test_an_export_is_the_same_for_everyone(errata, memory, rules, project, home, target, monkeypatch):
+    output = ["--output", project / "out.jsonl"] if target == "jsonl" else []
+    errata("export", "--to", target, "--central", *output)
+    memory.save(Record("rule", "Use my sandbox", scope="private"))
+    assert errata("mute", rules.id).code == 0
+    monkeypatch.chdir(write(project / "web/.errata/rules/a.md", "Use React").parents[2])
+    assert errata("export", "--to", target, "--central", "--check", *output).code == 0
+    monkeypatch.chdir(home)
+    assert "sandbox" not in errata("export", "--to", "jsonl", "--central").out
+
+
+def test_a_worktree_exports_its_own_records(errata, memory, project, monkeypatch):
+    git(project, "commit", "--allow-empty", "-m", "Start")
+    git(project, "worktree", "add", "../other")
+    memory.save(Record("rule", "Use pnpm"))
+    monkeypatch.chdir(project.with_name("other"))
+    assert errata("export", "--to", "jsonl").out == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [("AGENTS.md", "agents-md"), ("AGENTS.md", "claude-md"), (".cursor/rules/a.mdc", "cursor")],
+)
+def test_a_file_is_not_given_its_own_rules_again(errata, memory, project, name, target):
+    write(project / "CLAUDE.md", "@AGENTS.md\n")
+    file = write(project / name, "## Style\n- Use tabs\n- Use pnpm\n")
+    errata("import", file)
+    memory.save(Record("rule", "Be brief"))
+    assert errata("export", "--to", target, "--json").json["records"] == 1
+    write(file, file.read_bytes().replace(b"- Use tabs\n", b""))
+    assert errata("export", "--to", target, "--json").json["records"] == 2
+    assert errata("export", "--to", target, "--check").code == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "exported"),
+    [
+        ("Never open @private.txt or **@b.txt**", r"Never open \@private.txt or **\@b.txt**"),
+        (r"Use `@types/a`, not `cat @b.txt` or \@c.txt", r"Use `@types/a`, not `cat \@b.txt` or \@c.txt"),
+        ("Write to a@b.example", "Write to a@b.example"),
+        ("<!-- is a comment, as is `<!--`", r"\<!-- is a comment, as is `<!--`"),
+        ("One ` here\n`@a.txt `", "One \\` here\n  `@a.txt `"),
+        ("```py\n@fixture\n```", "```py\n  @fixture\n  ```"),
+    ],
+)
+def test_no_text_becomes_an_include_or_a_comment(errata, memory, project, text, exported):
+    memory.save(Record("rule", "Take care", text=text))
+    errata("export", "--to", "claude-md")
+    assert f"- Take care\n  {exported}\n" in (project / "CLAUDE.md").read_text(encoding="utf-8")
+
+
+def test_a_file_past_the_limit_is_refused_unread(errata, rules, project):
+    with (project / "AGENTS.md").open("wb") as file:
+        file.truncate(2**30)
+    assert "larger than 16 MB" in errata("export", "--to", "agents-md").err
+
+
+def test_the_next_export_removes_what_a_killed_one_left(errata, rules, project):
+    errata("export", "--to", "agents-md")
+    leftover = write(project / ".errata-0123abcd.tmp", "Half")
+    errata("export", "--to", "agents-md")
+    assert not leftover.exists()

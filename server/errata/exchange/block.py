@@ -9,14 +9,20 @@ BEGIN = "<!-- errata:begin (written by `errata export`; edit the records, not th
 END = "<!-- errata:end -->"
 
 _MARKER = re.compile(r" {0,3}<!--\s*errata:(begin|end)\b.*-->\s*")
+_LIKE_A_MARKER = re.compile(r"(?i)<!--(?=\s*errata)")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 def find(lines: Sequence[str]) -> range | None:
     """The block's lines, markers included."""
-    markers = {index: found[1] for index, line in enumerate(lines) if (found := _MARKER.fullmatch(line))}
-    for example in _code_blocks(lines) if markers else ():
-        markers = {index: word for index, word in markers.items() if index not in example}
+    markers = {}
+    for index, line in enumerate(lines):
+        if found := _MARKER.fullmatch(line):
+            markers[index] = found[1]
+    if markers:
+        for index in code_lines(lines):
+            markers.pop(index, None)
     if not markers:
         return None
     if list(markers.values()) != ["begin", "end"]:
@@ -30,27 +36,40 @@ def find(lines: Sequence[str]) -> range | None:
 def put(data: bytes, content: Sequence[str]) -> bytes:
     """The file with this block, or without one if there is no content, and every other byte as it was."""
     mark, encoding, text = decode(data)
+    first_end = _LINE_END.search(text)
+    newline = first_end[0] if first_end else "\n"
+    block = ""
+    if content:
+        block = newline.join([BEGIN, *(_LIKE_A_MARKER.sub("&lt;!--", line) for line in content), END])
+
     lines = _LINE.findall(text)
-    newline = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
-    inside = (re.sub(r"(?i)<!--(?=\s*errata)", "&lt;!--", line) for line in content)
-    block = newline.join([BEGIN, *inside, END]) if content else ""
     if span := find([line.rstrip("\r\n") for line in lines]):
         last = lines[span[-1]]
-        ending = last.removeprefix(last.rstrip("\r\n")) if block else ""
-        text = "".join([*lines[: span.start], block, ending, *lines[span.stop :]])
+        if block:
+            block += last.removeprefix(last.rstrip("\r\n"))
+        text = "".join([*lines[: span.start], block, *lines[span.stop :]])
     elif block:
-        gap = 0 if not text or text.endswith(newline * 2) else 1 if text.endswith(("\r", "\n")) else 2
-        text += newline * gap + block + newline
+        text += _gap(text, newline) + block + newline
     return mark + text.encode(encoding)
 
 
-def _code_blocks(lines: Sequence[str]) -> list[range]:
-    """Only closed ones: a fence that a person left open must not hide the block that follows it."""
+def code_lines(lines: Sequence[str]) -> set[int]:
+    """Those of closed fences only: one that a person left open must not hide what follows it."""
+    if not any("```" in line or "~~~" in line for line in lines):
+        return set()
     from markdown_it import MarkdownIt
 
-    fences = (token for token in MarkdownIt().parse("\n".join(lines)) if token.type == "fence")
-    return [
-        range(*fence.map)
-        for fence in fences
-        if fence.map and lines[fence.map[1] - 1].strip().startswith(fence.markup)
-    ]
+    found: set[int] = set()
+    for token in MarkdownIt().disable(["inline", "text_join"]).parse("\n".join(lines)):
+        if token.type == "fence" and token.map:
+            start, stop = token.map
+            if stop - start > 1 and lines[stop - 1].strip().startswith(token.markup):
+                found.update(range(start, stop))
+    return found
+
+
+def _gap(text: str, newline: str) -> str:
+    """What leaves one blank line after the text."""
+    if not text or text.endswith(newline * 2):
+        return ""
+    return newline if text.endswith(("\r", "\n")) else newline * 2

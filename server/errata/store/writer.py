@@ -100,6 +100,11 @@ class Writer:
                 raise
             self._staging.unlink(missing_ok=True)
 
+    def remove_leftovers(self, folder: Path) -> None:
+        """The temporary files there of a writer that was killed, also if it left no note."""
+        with self.locked():
+            _sweep(folder, older_than=None)
+
     def _patience_of_a_reader(self) -> float:
         """Half a change is worth a short wait, but only one: its writer may have been suspended."""
         try:
