@@ -61,6 +61,8 @@ def test_a_pattern_is_a_file_that_is_no_record(file, agent, errata, first):
         AS_WRITTEN.replace("prescription: script", "Prescription : 'Script'  # for now"),
         AS_WRITTEN.replace("\n\n", "\n").replace("## Cause", "### cause:"),
         AS_WRITTEN.replace(str(TODAY), f"{TODAY:%d %B %Y}").replace("# manual release\n", ""),
+        # As mdformat leaves it without its plugin for headers.
+        "_" * 70 + f"\n\n## prescription: script date: {TODAY}\n" + AS_WRITTEN.rpartition("---\n")[2],
         AS_WRITTEN + "\n<!-- Ask Kim -->\n\n## Notes\n\nMine.\n",
     ],
 )

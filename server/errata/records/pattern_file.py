@@ -1,6 +1,7 @@
 """A pattern's file: its cause and its prescription. Its members are the records whose `pattern` names it."""
 
 import datetime as dt
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -31,6 +32,9 @@ _PARTS = {
     "prescription": "remedy",
 }
 
+# Without its plugin for headers, mdformat takes one for a rule and a heading, and joins the keys.
+_FLATTENED_HEADER = re.compile(rb"_{3,}(?P<newline>\r?\n)\s*## (?P<keys>[a-z_]+: [^\r\n]*)")
+
 
 @dataclass(frozen=True)
 class PatternFile:
@@ -52,7 +56,7 @@ def pattern_key(name: str) -> str:
 def read(data: bytes, file: str) -> tuple[PatternFile | None, list[Problem]]:
     """The pattern, unless the file is ambiguous, and what its author should put right."""
     try:
-        parsed = parse_file(data, _LAYOUT, file_stem(file))
+        parsed = parse_file(_with_its_header(data), _LAYOUT, file_stem(file))
         pitfalls.refuse_hidden_header(parsed.document, _LAYOUT.keys)
         values, problems = header_values(parsed, _value, file)
     except Unreadable as error:
@@ -69,13 +73,21 @@ def written(before: bytes | None, present: PatternFile, changes: Mapping[str, An
         data = render_file(_LAYOUT, {part: getattr(wanted, name) for name, part in _PARTS.items()})
     else:
         edits = {_PARTS[name]: value for name, value in changes.items() if value != getattr(present, name)}
-        data = edit_file(parse_file(before, _LAYOUT, file_stem(present.file)), edits)
+        data = edit_file(parse_file(_with_its_header(before), _LAYOUT, file_stem(present.file)), edits)
     if read(data, present.file)[0] != wanted:
         raise ErrataError(
             f'Nothing was saved: the pattern "{excerpt(present.name, 80)}" would not read back as given.'
             " Reword it, or edit its file by hand."
         )
     return data
+
+
+def _with_its_header(data: bytes) -> bytes:
+    flattened = _FLATTENED_HEADER.match(data)
+    if not flattened:
+        return data
+    lines = re.split(rb" (?=[a-z_]+: )", flattened["keys"].replace(b"\\", b""))
+    return flattened["newline"].join([b"---", *lines, b"---"]) + data[flattened.end() :]
 
 
 def _value(key: str, entry: Entry) -> object:
