@@ -1,4 +1,4 @@
-"""Writes the references in tools.md and cli.md from the code. Run it with `make docs`."""
+"""Writes the references in tools.md, cli.md and recipes.md from the code. Run it with `make docs`."""
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from typer.core import TyperArgument, TyperOption
 
+from errata.checks import recipes
 from errata.cli import application
 from errata.tools import TOOLS
 
@@ -36,6 +37,13 @@ def _arguments(schema: Schema, prefix: str = "") -> Iterator[Sequence[str]]:
             _sentences(each.get("description", ""), _one_of(each.get("enum", ()))),
         )
         yield from _arguments(items or each, f"{prefix}{name}{'[]' * bool(items)}.")
+
+
+def recipe_files() -> Iterator[str]:
+    yield _table(("Name", "Rule"), [(f"[`{each.id}`](#{each.id})", each.title) for each in recipes.every()])
+    for name, file in recipes.files().items():
+        yield f"### {name}"
+        yield f"```markdown\n{file.read_text(encoding='utf-8')}```"
 
 
 def commands() -> Iterator[str]:
@@ -103,7 +111,11 @@ def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join((line(columns), "|---" * len(columns) + "|", *body)) if body else ""
 
 
-PAGES: Mapping[str, Callable[[], Iterable[str]]] = {"tools.md": tools, "cli.md": commands}
+PAGES: Mapping[str, Callable[[], Iterable[str]]] = {
+    "tools.md": tools,
+    "cli.md": commands,
+    "recipes.md": recipe_files,
+}
 
 
 def current(name: str) -> str:

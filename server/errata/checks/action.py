@@ -73,6 +73,10 @@ class Surroundings:
         """The path from the root that a command's word names; None if it is outside, or cannot be known."""
         return None
 
+    def holds_project(self, word: str, command: Command) -> bool:
+        """Whether the word names the root, or a folder above it."""
+        return False
+
     def text_of(self, word: str, command: Command) -> str | None:
         """What the file holds by the time that the command reads it, if that can be known."""
         return None

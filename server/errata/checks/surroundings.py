@@ -36,6 +36,10 @@ class _AtTheRoot(Surroundings):
         path = posixpath.normpath(entered(command.folder, word, command.variables).replace("\\", "/"))
         return None if path.partition("/")[0] in ("", "..") else path
 
+    def holds_project(self, word: str, command: Command) -> bool:
+        path = posixpath.normpath(entered(command.folder, word, command.variables))
+        return set(path.split("/")) <= {"", ".", ".."}
+
 
 class OfCall(Surroundings):
     """What the call itself tells, with no look at git."""
@@ -65,6 +69,10 @@ class OfCall(Surroundings):
     def path_of(self, word: str, command: Command) -> str | None:
         file = self.call.locate(word, command)
         return file and self.project_of(file).relative(file)
+
+    def holds_project(self, word: str, command: Command) -> bool:
+        folder, root = self.call.locate(word, command), self.project.root
+        return bool(folder and root and root.is_relative_to(folder))
 
     def text_of(self, word: str, command: Command) -> str | None:
         file = self.call.locate(word, command)

@@ -2,10 +2,12 @@ from typing import Annotated, Any
 
 import typer
 
-from errata.cli.terminal import Json, complete_id, find, opened, respond
+from errata.checks import recipes
+from errata.cli.terminal import Json, complete_id, find, opened, print_json, print_table, respond
 from errata.errors import ErrataError
 from errata.records.display import line
 from errata.records.record import DECISIONS, KINDS, LESSON_CATEGORIES, Kind, Record, Scope
+from errata.tools import trying
 from errata.wording import cautions
 from errata.wording.phrases import saved_lines
 
@@ -14,7 +16,7 @@ _WHY = {"rule": "why", "decision": "reason", "lesson": "what_happened", "context
 
 
 def run(
-    title: Annotated[str, typer.Argument(help="One sentence that says what to do.")],
+    title: Annotated[str, typer.Argument(help="One sentence that says what to do.")] = "",
     kind: Annotated[
         Kind, typer.Option("--kind", "-k", metavar="KIND", help=f"One of {', '.join(KINDS)}.")
     ] = "rule",
@@ -47,9 +49,19 @@ def run(
         bool, typer.Option("--review", help="Have the agent check its work against it before it finishes.")
     ] = False,
     expires: Annotated[str, typer.Option(metavar="DATE", help="The last day on which it applies.")] = "",
+    recipe: Annotated[
+        str, typer.Option(metavar="NAME", help="Start from a ready-made rule with checks; `list` names them.")
+    ] = "",
     as_json: Json = False,
 ) -> None:
     """Save a record; by default, a rule."""
+    if recipe == recipes.LIST:
+        _list_recipes(as_json)
+        return
+    if not (title or recipe):
+        raise ErrataError("Give a title: one sentence that says what to do. Or pick from --recipe list.")
+    if recipe and kind != "rule":
+        raise ErrataError("A recipe is a rule. Leave --kind out.")
     if bool(decision) != (kind == "decision"):
         raise ErrataError(f"--kind decision and --decision ({', '.join(DECISIONS)}) go together. Give both.")
     if category and kind not in ("lesson", "context"):
@@ -67,11 +79,26 @@ def run(
         replaced = [find(memory, id).file for id in supersedes or ()]
         lists = {"when": when, "paths": paths, "tags": tags, "commands": commands, "supersedes": replaced}
         values |= {name: tuple(items or ()) for name, items in lists.items()}
-        saved = memory.save(Record(kind, title, always=always, scope=_scope(private, central), **values))
+        record = Record(kind, title, always=always, scope=_scope(private, central), **values)
+        saved = memory.save(recipes.filled_in(record, recipe) if recipe else record)
         lines = [*saved_lines(memory.project, saved), *cautions.after_saving(memory.project, saved.record)]
+        if not saved.repeat:
+            lines += trying.recent_record(memory, saved.record)
         if similar := [f"  {line(other)}" for other in saved.similar if other.status == "open"]:
             lines += ["These may say the same, or the opposite:", *similar]
         respond(as_json, vars(saved), lines)
+
+
+def _list_recipes(as_json: bool) -> None:
+    if as_json:
+        print_json(
+            [
+                {"name": recipe.id, "title": recipe.title, "checks": recipe.checks}
+                for recipe in recipes.every()
+            ]
+        )
+    else:
+        print_table(("name", "rule"), [(recipe.id, recipe.title) for recipe in recipes.every()])
 
 
 def _scope(private: bool, central: bool) -> Scope:

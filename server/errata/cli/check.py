@@ -7,6 +7,7 @@ import typer
 
 from errata.checks import audit, examples
 from errata.checks.audit import Scope
+from errata.cli import check_history
 from errata.cli.terminal import FINDING, Json, note, opened, print_json
 from errata.errors import ErrataError
 from errata.memory import Memory
@@ -32,13 +33,28 @@ def run(
     ] = "",
     command: Annotated[str | None, typer.Option(metavar="TEXT", help="Judge one shell command.")] = None,
     run_examples: Annotated[bool, typer.Option("--examples", help="Run every check's examples.")] = False,
+    history: Annotated[
+        bool,
+        typer.Option("--history", help="Count how often each rule would have fired in past conversations."),
+    ] = False,
+    since: Annotated[
+        str, typer.Option(metavar="WHEN", help="With --history: from this date, or for `30d` or `6w`.")
+    ] = "",
+    transcripts: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="With --history: a transcript, or a folder of them.")
+    ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Also fail if anything went unjudged.")] = False,
     format: Annotated[Format, typer.Option(help="github prints workflow annotations.")] = Format.text,
     as_json: Json = False,
 ) -> None:
     """Judge the uncommitted changes by the rules' checks."""
-    if sum(map(bool, (command is not None, run_examples, files or staged or base))) > 1:
-        raise ErrataError("--command and --examples each stand alone. Leave out the other arguments.")
+    if sum(map(bool, (command is not None, run_examples, history, files or staged or base))) > 1:
+        raise ErrataError("--command, --examples and --history each stand alone. Leave out the others.")
+    if history:
+        check_history.run(since, transcripts, as_json)
+        return
+    if since or transcripts:
+        raise ErrataError("--since and --transcripts are for past conversations. Add --history.")
     with opened() as memory:
         printout = Printout(memory.project)
         if run_examples:

@@ -29,6 +29,8 @@ _MOST_RESTORED = 20
 
 def by_tool(snapshot: Snapshot, trash: Trash, tool: str, sent: Object) -> list[Record]:
     """The rules that a call of one of Errata's own tools puts at stake."""
+    if tool == "add_rule" and converted(sent.get("dry_run"), bool):
+        return []
     named = [sent.get("supersedes")]
     if tool in ("revise", "forget"):
         named.append(sent.get("id"))

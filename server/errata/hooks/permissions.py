@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from errata.checks import recipes
 from errata.drafting import placed
 from errata.errors import ErrataError
 from errata.hooks.hook import Hook
@@ -32,7 +33,9 @@ def is_harmless(project: Project, snapshot: Snapshot, tool: str, sent: Mapping[s
     except ErrataError:
         # The call will be refused, and change nothing.
         return TOOLS[tool].read_only or tool in _ADDING
-    if project.settings.ask and tool in _ADDING and not arguments.get("dry_run"):
+    if tool == "add_rule" and (arguments.get("dry_run") or arguments.get("recipe") == recipes.LIST):
+        return True
+    if project.settings.ask and tool in _ADDING:
         return False
     match tool:
         case "prune_rules":
@@ -42,7 +45,7 @@ def is_harmless(project: Project, snapshot: Snapshot, tool: str, sent: Mapping[s
         case _ if tool not in _ADDING:
             return TOOLS[tool].read_only
     reaches_further = arguments.get("always", "rule" in arguments) or arguments.get("scope") == "global"
-    if reaches_further or arguments.keys() & {"checks", "supersedes"} or not project.root:
+    if reaches_further or arguments.keys() & {"checks", "recipe", "supersedes"} or not project.root:
         return False
     if tool == "set_project_context":
         draft = placed(

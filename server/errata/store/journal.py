@@ -34,6 +34,7 @@ Type = Literal[
     "regrouped",
     "reported",
     "reminded",
+    "tried",
 ]
 # These happen on every prompt, so they are only counted.
 _COUNTED_ONLY = ("watched", "briefed", "delivered")
@@ -117,6 +118,18 @@ class Journal:
         """Note something that happened to the project, and to no record."""
         row = (time.time(), self._owner, "", type, _excerpt(detail))
         self._database.write(lambda db: db.execute(_ADD_EVENT, row))
+
+    def restate(self, type: Type, details: Mapping[str, str]) -> None:
+        """Replace what this project has noted of this type on each of these ids."""
+        now = time.time()
+
+        def replace(db: sqlite3.Connection) -> None:
+            for id, detail in details.items():
+                where = (self._owner, id, type)
+                db.execute("DELETE FROM events WHERE owner = ? AND record = ? AND type = ?", where)
+                db.execute(_ADD_EVENT, (now, *where, detail))
+
+        self._database.write(replace)
 
     def last(self, type: Type) -> float:
         return max((event.time for event in self.events(type)), default=0.0)

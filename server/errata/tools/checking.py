@@ -49,7 +49,13 @@ Checks = Annotated[
 
 
 def surveys(project: Project, rule: Record) -> list[str]:
-    lines = ["Its checks pass their examples, and hold from now on."] if rule.checks else []
+    if not rule.checks:
+        return []
+    return ["Its checks pass their examples, and hold from now on.", *matches_today(project, rule)]
+
+
+def matches_today(project: Project, rule: Record) -> list[str]:
+    lines = []
     for number, check in enumerate(Rulebook([rule], project).checks, 1):
         if found := survey(check, project):
             lines += verdicts.surveyed(number, check, found)

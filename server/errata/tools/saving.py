@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from errata import telemetry
+from errata.checks import recipes
 from errata.errors import ErrataError
 from errata.memory import Memory, Saved
 from errata.records.display import line, one_line
 from errata.records.record import DECISIONS, LESSON_CATEGORIES, Kind, Record
 from errata.records.validation import validated
 from errata.report import relapses
+from errata.tools import trying
 from errata.tools.arguments import About, SavedAnswer, Texts, one_of, tool_deadline
 from errata.tools.checking import Checks, surveys
 from errata.wording import cautions
@@ -77,16 +79,19 @@ def add_rule(
     review: Review = False,
     source: Annotated[str, "The instruction file that says it"] = "",
     expires: Annotated[str, "Last day, YYYY-MM-DD"] = "",
-) -> SavedAnswer:
+    recipe: Annotated[str, "A ready-made rule with checks, such as no-force-push; `list` names all"] = "",
+    dry_run: Annotated[bool, "Save nothing; try its checks on past conversations"] = False,
+) -> SavedAnswer | str:
     """Call when the user states how to do something from now on ("always", "never", "we use X here"), or
     corrects your code in a way that generalises. Prefer title with when; keep standing rules for what applies
     to most tasks. Use placeholders for people's names and addresses."""
-    if not (rule or title):
+    if recipe == recipes.LIST:
+        return "\n".join(map(line, recipes.every()))
+    if not (rule or title or recipe):
         raise ErrataError("Send `title`, or `rule` for a standing rule: one sentence that says what to do.")
     reach: dict[str, Any] = {"always": bool(rule) if always is None else always, "paths": file_paths}
     reach |= {"supersedes": supersedes, "checks": validated("rule", {"checks": checks})["checks"]}
-    saved = _save(
-        memory,
+    record = _record(
         "rule",
         title or rule,
         scope,
@@ -106,10 +111,17 @@ def add_rule(
         tags=tags,
         **reach,
     )
+    if recipe:
+        record = recipes.filled_in(record, recipe)
+    if dry_run:
+        return "\n".join(trying.dry_run(memory, record))
+    saved = memory.save(record, deadline=tool_deadline())
     lines = list(_answer(memory, saved).lines)
     if scope == "global" and project_name:
         lines.append('It applies in every project. For this user in this project alone, use scope="private".')
-    return SavedAnswer(saved, lines + ([] if saved.repeat else surveys(memory.project, saved.record)))
+    if not saved.repeat:
+        lines += (*surveys(memory.project, saved.record), *trying.recent_record(memory, saved.record))
+    return SavedAnswer(saved, lines)
 
 
 def log(
@@ -165,13 +177,14 @@ def set_project_context(
 
 
 def _save(memory: Memory, kind: Kind, title: str, scope: Any, **values: Any) -> Saved:
+    return memory.save(_record(kind, title, scope, **values), deadline=tool_deadline())
+
+
+def _record(kind: Kind, title: str, scope: Any, **values: Any) -> Record:
     # Agents that were told to send the project's folder mean its name.
     if re.match(r"[/~]|[A-Za-z]:[\\/]", folder := values.get("project", "")):
         values["project"] = re.split(r"[\\/]", folder.rstrip("\\/"))[-1]
-    return memory.save(
-        Record(kind, title, scope=scope, **values),
-        deadline=tool_deadline(),
-    )
+    return Record(kind, title, scope=scope, **values)
 
 
 def _answer(memory: Memory, saved: Saved) -> SavedAnswer:

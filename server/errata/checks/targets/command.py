@@ -9,6 +9,7 @@ from errata.checks.action import Action
 from errata.checks.check import Check, Evidence, Finding, Forbidding
 from errata.checks.folders import runs_in
 from errata.checks.keys import Keys
+from errata.checks.operands import is_aimed_at
 from errata.checks.surroundings import imagined
 from errata.records.display import excerpt
 
@@ -16,14 +17,15 @@ from errata.records.display import excerpt
 @dataclass(frozen=True)
 class CommandTarget(Forbidding):
     name = "command"
-    keys = (*Forbidding.keys, "cwd", "runners")
+    keys = (*Forbidding.keys, "cwd", "runners", "operands")
 
     cwd: tuple[str, ...] = ()
     runners: bool = False
+    operands: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, keys: Keys) -> Self:
-        return cls(keys.matcher("forbid"), keys.texts("cwd"), keys.flag("runners"))
+        return cls(keys.matcher("forbid"), keys.texts("cwd"), keys.flag("runners"), keys.texts("operands"))
 
     def looks_at(self, action: Action) -> bool:
         return bool(action.script)
@@ -34,7 +36,9 @@ class CommandTarget(Forbidding):
                 at = self.forbid.find_in_layers(invocation, budget)
             else:
                 at = self.forbid.find(invocation.subject, budget)
-            if at is not None and runs_in(self.cwd, check, action, invocation.command):
+            if at is None or not runs_in(self.cwd, check, action, invocation.command):
+                continue
+            if not self.operands or is_aimed_at(self.operands, check, action, invocation.layers[-1].command):
                 yield Finding(check, invocation.subject, Evidence("runs {quote}"), at)
 
     def example(self, text: str, budget: Budget) -> Action:
@@ -49,6 +53,8 @@ class CommandTarget(Forbidding):
     def why_missed(self, check: Check, example: str, budget: Budget) -> str:
         if replace(self, cwd=()).find_in(check, example, budget):
             return "it runs outside `cwd`"
+        if replace(self, operands=()).find_in(check, example, budget):
+            return "none of its arguments is among `operands`"
         if replace(self, runners=True).find_in(check, example, budget):
             return "`forbid` matches only behind its runner; set `runners: true`"
         commands = self.example(example, budget).commands
