@@ -17,6 +17,7 @@ PARTS = [
     "feedback",
     "learning",
     "speed",
+    "relay",
     "scaling",
     "report",
     "library",

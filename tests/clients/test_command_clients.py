@@ -40,6 +40,7 @@ def assert_the_rules_held(project, turns):
     assert "Found: adds to app.js: `console.log(1)`" in edit
     assert "Use the design tokens." in allowed
     assert "[tested]" in sent_back
+    assert "Found: says `Certainly.`" in sent_back
     assert {file.name for file in project.glob("[!.]*")} == {"app.js", "page.css", "passed"}
     assert (project / "app.js").read_bytes() == b"start()\n"
 
@@ -67,7 +68,6 @@ def test_gemini_is_briefed_stopped_and_sent_back(errata, home, project):
             ],
         )
     assert_the_rules_held(project, turns)
-    assert "Certainly" in turns[5].partition("[clean]")[2]
     tools = [tool["name"] for tool in model.requests[0]["tools"][0]["functionDeclarations"]]
     assert ("mcp_errata_add_rule" in tools, "mcp_errata_hook" in tools) == (True, False)
 

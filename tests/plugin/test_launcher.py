@@ -65,6 +65,13 @@ def test_the_command_line_runs_from_a_plain_shell(plugin):
         assert (report["arguments"], report["cwd"]) == (["show", "a b"], str(plugin.home))
 
 
+def test_other_clients_hooks_get_a_script_that_outlasts_an_upgrade(plugin):
+    for code in ("first", "second"):
+        write(plugin.root, {"server/errata/relay.py": f"import sys; print('{code}', *sys.argv[1:])"})
+        plugin.report()
+        assert machine.run(plugin.data / "errata-relay", "gemini") == f"{code} gemini\n"
+
+
 def test_a_later_start_needs_neither_the_network_nor_the_uv_cache(plugin, tmp_path):
     first = plugin.report()
     with socket.socket() as refusing:
@@ -188,6 +195,23 @@ def test_without_uv_the_user_is_told_how_to_install_it_and_then_how_to_connect(p
 
     [line] = converse().shown
     assert line.endswith(RECONNECT)
+
+
+@pytest.mark.parametrize(
+    ("folder", "version", "cause"),
+    [
+        (".local/bin", "0.9.0", "in ~/.local/bin but not on Claude Code's PATH"),
+        ("on-path", "0.5.31", "needs uv 0.6.10"),
+        ("on-path", "0.6.9 (3d9460278 2025-03-20)", "needs uv 0.6.10"),
+        ("on-path", "0.6.10", "could not get a Python"),
+    ],
+)
+def test_a_uv_that_is_too_old_or_off_the_path_is_named_as_the_cause(home, folder, version, cause):
+    write(home, {f"{folder}/uv": f'#!/bin/sh\n[ "$1" = --version ] && echo "uv {version}"\n'})
+    (home / folder / "uv").chmod(0o755)
+    env = {"HOME": str(home), "PATH": str(home / "on-path")}
+    said = machine.run(shutil.which("sh"), machine.CHECKOUT / "launcher/check.sh", env=env)
+    assert cause in json.loads(said)["systemMessage"]
 
 
 def test_without_a_python_the_user_is_told_how_to_get_one(plugin, converse):

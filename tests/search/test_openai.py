@@ -1,6 +1,7 @@
 """The official client against a stand-in that follows the API's reference, with MiniLM's vectors."""
 
 import base64
+import socket
 import threading
 
 import numpy as np
@@ -100,6 +101,18 @@ def test_a_server_that_takes_no_text_is_not_blamed_on_the_key(api):
     api.most_texts = 0
     with pytest.raises(ErrataError, match="413; the server refuses even one text"):
         OpenAIEncoder(f"openai:{MODEL}").encode(["a", "b", "c"])
+
+
+def test_a_socks_proxy_is_tried(api, monkeypatch):
+    for name in ("NO_PROXY", "no_proxy", "HTTP_PROXY", "http_proxy", "all_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{refusing.getsockname()[1]}")
+        encoder = OpenAIEncoder(f"openai:{MODEL}")
+        encoder._client.max_retries = 0
+        with pytest.raises(ErrataError, match="APIConnectionError"):
+            encoder.encode(["a"])
 
 
 def test_rate_limits_and_server_errors_are_retried(api, memory):

@@ -1,6 +1,5 @@
 """OpenAI's Codex."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 from errata.clients.client import Client, HookSettings
 from errata.clients.event import Event, Outcome, shaped
 from errata.clients.install.machine import Machine
+from errata.clients.live_transcript import last_line_with, tail_with
 from errata.clients.reply import Reply
 
 # A placeholder for a field that the event lacks fails the whole hook.
@@ -23,10 +23,7 @@ _FIELDS = {
 _BRIEFING = ("SessionStart", "SubagentStart", "UserPromptSubmit")
 # Codex counts four bytes as a token, and by default cuts at 2,500: a third of a full briefing in Korean.
 _MOST_TOKENS = 10_000
-# Enough for the line of a command with the longest output that Codex keeps.
-_TRANSCRIPT_TAIL = 2**22
-# Seconds before each look at the transcript, which another thread of Codex writes.
-_PAUSES = (0, 0.02, 0.08)
+_SECONDS_TO_WRITE = 0.25
 
 
 class Codex(Client):
@@ -63,30 +60,13 @@ class Codex(Client):
         """A hook is given no exit status, but the transcript has it."""
         if event.tool_name != "Bash":
             return Outcome(event.tool_response, succeeded=True)
-        for pause in _PAUSES if event.tool_use_id and event.transcript_path else ():
-            time.sleep(pause)
-            if (status := _exit_status(event.transcript_path, event.tool_use_id)) is not None:
-                return Outcome(event.tool_response, succeeded=status == 0)
-        return Outcome(event.tool_response)
+        marker = f'"id":"{event.tool_use_id}"'.encode()
+        tail = tail_with(marker, event.transcript_path, _SECONDS_TO_WRITE)
+        payload = shaped(last_line_with(marker, tail).get("payload"), {})
+        status = shaped(payload.get("item"), {}).get("exit_code")
+        return Outcome(event.tool_response, None if status is None else status == 0)
 
     def render(self, event: Event, reply: Reply) -> dict[str, Any]:
         if event.hook_event_name == "PostToolUseFailure":
             event = replace(event, hook_event_name="PostToolUse")
         return super().render(event, reply)
-
-
-def _exit_status(transcript: str, call: str) -> int | None:
-    try:
-        size = Path(transcript).stat().st_size
-        with open(transcript, "rb") as file:
-            file.seek(max(0, size - _TRANSCRIPT_TAIL))
-            tail = file.read(size)
-    except (OSError, ValueError):
-        return None
-    found = tail.rfind(f'"id":"{call}"'.encode())
-    if found < 0:
-        return None
-    line = tail[tail.rfind(b"\n", 0, found) + 1 :].partition(b"\n")[0]
-    entry = shaped(line.decode(errors="replace"), {})
-    status = shaped(shaped(entry.get("payload"), {}).get("item"), {}).get("exit_code")
-    return status if isinstance(status, int) else None

@@ -10,6 +10,7 @@ from errata.clients.command_hooks import HOOK_SECONDS, CommandHookClient, KnownT
 from errata.clients.event import Event, Outcome, shaped
 from errata.clients.install import launch
 from errata.clients.install.machine import Machine
+from errata.clients.live_transcript import last_line_with, tail_with
 from errata.clients.reply import Reply
 from errata.wording import unasked
 
@@ -50,6 +51,7 @@ _TOOLS = {
     "grep": "Grep",
     "rg": "Grep",
 }
+_SECONDS_TO_WRITE = 1.0
 _EXIT = re.compile(r"\n?<[^<>\n]*exit code (-?\d+)>\s*\Z")
 _STILL_RUNNING = re.compile(r"<command [^<>\n]*(?:background|still running)")
 
@@ -82,6 +84,8 @@ class Copilot(CommandHookClient):
             name = _FOR_A_SUBAGENT.get(name, name)
         if "trigger" in fields:
             fields["source"] = "compact"
+        if name == "Stop":
+            fields["last_assistant_message"] = _last_reply(fields)
         result = _in_snake_case(shaped(fields.get("tool_result"), {}))
         fields |= {"hook_event_name": name, "tool_response": result.get("text_result_for_llm")}
         return fields | _call(
@@ -112,6 +116,13 @@ class Copilot(CommandHookClient):
 
 def _in_snake_case(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {re.sub("(?=[A-Z])", "_", key).lower(): value for key, value in fields.items()}
+
+
+def _last_reply(stop: Mapping[str, Any]) -> object:
+    """The event does not have it. The transcript does, by the time that it shows the event."""
+    marker = f'"timestamp":{stop.get("timestamp")}'.encode(errors="replace")
+    tail = tail_with(marker, shaped(stop.get("transcript_path"), ""), _SECONDS_TO_WRITE)
+    return shaped(last_line_with(b'{"type":"assistant.message",', tail).get("data"), {}).get("content")
 
 
 def _call(name: str, arguments: object) -> dict[str, Any]:
