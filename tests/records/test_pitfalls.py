@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from errata.records.display import gist
 from errata.records.reading import read
 from errata.records.writing import edit
 
@@ -63,6 +64,7 @@ def test_what_is_meant_as_it_stands_is_left_in_peace(header):
         (f"```markdown\n{RULE}```\n", "code fence"),
         (f"# Use pnpm\n\nBecause.\n\n```yaml\n{CHECK.format('^npm')}\n```\n", "move them into the header"),
         ("---\nalways: true\n---\n# {{title}}\n", "_template.md"),
+        ("_" * 70 + "\n\n## id: a always: true\n\n# Use pnpm\n", "mdformat-frontmatter"),
         ("# <% tp.file.title %>\n", "_template.md"),
     ],
 )
@@ -106,6 +108,11 @@ def test_aliases_cannot_make_a_header_grow_past_its_limit():
 def test_what_is_commented_out_is_left_out(typed, text):
     record, _ = read_text(f"%% draft %%\n# T\n{typed}\n")
     assert (record.title, record.text, record.why, record.notes) == ("T", text or typed, "", "")
+
+
+def test_a_comment_that_an_earlier_version_saved_as_text_is_still_text():
+    record, _ = read_text("---\nid: r-7k3m9q\n---\n# Start with <!-- x -->\n\n<!-- by hand -->\nAlways.")
+    assert (record.title, record.text) == ("Start with <!-- x -->", "Always.")
 
 
 @pytest.mark.parametrize(
@@ -170,3 +177,10 @@ def test_an_architecture_decision_has_the_status_that_it_states(typed, status):
 def test_comments_stay_with_their_items(before, changes, after):
     data = f"---\n{before}\n---\n# Use pnpm\n".encode()
     assert edit(data, with_header(before)[0], changes).decode() == f"---\n{after}\n---\n# Use pnpm\n"
+
+
+def test_the_line_of_an_architecture_decision_says_what_was_decided():
+    record, _ = read_text(
+        "# 1. Database\nDate: 2026-01-01\n## Decision\n\nUse Postgres.\n## Costs\nx", "decision"
+    )
+    assert gist(record) == "1. Database (decided): Use Postgres."

@@ -2,7 +2,6 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from errata.records.pitfalls import idle_patterns
 from errata.records.reading import read
 from errata.records.record import KINDS, SECTIONS, Record
 from errata.records.validation import validated
@@ -18,10 +17,8 @@ texts = (
     st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), min_size=1, max_size=8).map("".join).filter(bool)
 )
 lists = st.lists(texts, max_size=3)
-# A no-break space in a pattern is saved too, with a warning.
-patterns = texts.filter(lambda text: not list(idle_patterns({"forbid": text})))
 checks = st.lists(
-    st.fixed_dictionaries({"forbid": patterns}, optional={"catches": lists, "paths": lists}), max_size=2
+    st.fixed_dictionaries({"forbid": texts}, optional={"catches": lists, "paths": lists}), max_size=2
 )
 COMMON = {
     "title": texts.filter(str.strip),

@@ -7,9 +7,11 @@ from errata.records.record import Status
 
 _IN_FORCE = re.compile(r"(?i)[\W_]*(?:accepted|approved|adopted|active|decided|implemented|amended)(?![a-z])")
 _NOT_IN_FORCE = re.compile(
-    r"(?i)[\W_]*(?:super[sc]eded|replaced|deprecated|obsolete|rejected|withdrawn|proposed|draft)(?![a-z])"
+    r"(?i)[\W_]*(?:super[sc]eded|replaced|deprecated|obsolete|rejected|withdrawn"
+    r"|proposed|draft|on hold)(?![a-z])"
 )
 _SECTION = re.compile(r"(?i)#{1,6}\s*[*_]*status[*_:\s]*")
+_OUTCOME = re.compile(r"(?im)^#{1,6} *decision(?: outcome)? *\n+([^#]{1,1000})")
 _FIELD = re.compile(r"(?i)[-*_\s]{0,8}status[*_]{0,2}:(.*)")
 
 
@@ -18,6 +20,12 @@ def status_of(words: str) -> Status | None:
     if _NOT_IN_FORCE.match(words):
         return "archived"
     return "open" if _IN_FORCE.match(words) else None
+
+
+def outcome(sections: str) -> str:
+    """What its section `Decision` or `Decision Outcome` begins with."""
+    found = _OUTCOME.search(sections)
+    return found[1] if found else ""
 
 
 def stated_status(lines: Sequence[str]) -> Status | None:

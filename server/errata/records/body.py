@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from errata.records.document import Document, first_filled
+from errata.records.links import is_our_id
 from errata.records.markdown import value_of, without_comments
 from errata.records.record import canonical
 
@@ -65,7 +66,7 @@ def outline(document: Document, sections: Mapping[str, str], header_title: str =
     """`sections` gives the heading of each. `name` is the file's, for a file that has no better title."""
     body = document.body
     typed = [_COLOUR_CODE.sub("", line) for line in document.lines[body.start :]]
-    visible = [*[None] * body.start, *without_comments(typed)]
+    visible = [*[None] * body.start, *without_comments(typed, trailing=not _is_an_early_save(document))]
     lines = [line or "" for line in visible]
 
     def shown(span: range) -> list[str]:
@@ -104,6 +105,14 @@ def outline(document: Document, sections: Mapping[str, str], header_title: str =
 def headings_in(text: str) -> list[str]:
     lines = text.split("\n")
     return [heading.text for heading in _scan(lines, range(len(lines)))[0]]
+
+
+def _is_an_early_save(document: Document) -> bool:
+    """Errata 0.1 left no blank line below the header, and no fence around text that ends in a comment."""
+    if not document.header or not document.body:
+        return False
+    id = document.lines[document.header.start].removeprefix("id: ")
+    return is_our_id(id) and document.lines[document.body.start].startswith("# ")
 
 
 def _named(headings: Sequence[Heading], sections: Mapping[str, str]) -> dict[Heading, str]:

@@ -2,6 +2,7 @@
 
 import re
 
+from errata.records import adr
 from errata.records.masking import mask
 from errata.records.record import Record
 
@@ -66,7 +67,9 @@ def label(record: Record) -> str:
 def gist(record: Record, length: int = LINE_LENGTH) -> str:
     """What to do. The task of a decision, like the title of context, teaches nothing by itself."""
     if record.kind == "decision":
-        detail = record.reason or record.corrected_text or record.text or record.draft
+        detail = (
+            record.reason or record.corrected_text or adr.outcome(record.notes) or record.text or record.draft
+        )
         if record.reason and record.corrected_text:
             detail = f'{record.reason.rstrip(". ")}. Say: "{record.corrected_text}"'
         verdict = _VERDICTS.get(record.decision, "decided")

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import partial
 
 from errata.records.document import CONFLICT_MARKER
 
@@ -89,16 +90,17 @@ def table(rows: Sequence[Sequence[str]]) -> list[str]:
     return lines
 
 
-def without_comments(lines: Sequence[str]) -> list[str | None]:
+def without_comments(lines: Sequence[str], *, trailing: bool = True) -> list[str | None]:
     """Each line without its `<!-- -->` and `%% %%`; None for a line that was nothing else.
 
     One in the middle of a sentence stays, as in code: the sentence may be about comments.
+    Without `trailing`, so does one at its end.
     """
     text = "\n".join(lines)
     if "<!--" not in text and "%%" not in text:
         return list(lines)
     kept: list[str | None] = []
-    for line in _CODE_OR_COMMENT.sub(_gap_if_comment, text).split("\n"):
+    for line in _CODE_OR_COMMENT.sub(partial(_gap_if_comment, trailing), text).split("\n"):
         rest = line.replace(_GAP, "")
         if _GAP not in line:
             kept.append(line)
@@ -109,15 +111,15 @@ def without_comments(lines: Sequence[str]) -> list[str | None]:
     return kept
 
 
-def _gap_if_comment(found: re.Match[str]) -> str:
+def _gap_if_comment(trailing: bool, found: re.Match[str]) -> str:
     if not (found["html"] or found["obsidian"]):
         return found[0]
     # Only a little of each side is looked at, since a line may be long and hold many comments.
     before = found.string[max(found.start() - 20, 0) : found.start()].rpartition("\n")[2]
     after = found.string[found.end() : found.end() + 20].partition("\n")[0]
-    if after.strip() and not _NOTHING_BUT_A_MARKER.fullmatch(before):
-        return found[0]
-    return "\n".join([_GAP] * (found[0].count("\n") + 1))
+    if _NOTHING_BUT_A_MARKER.fullmatch(before) or (trailing and not after.strip()):
+        return "\n".join([_GAP] * (found[0].count("\n") + 1))
+    return found[0]
 
 
 def _is_a_plain_block(lines: Sequence[str]) -> bool:

@@ -66,6 +66,9 @@ def refuse_hidden_header(document: Document, known: Collection[str]) -> None:
     """A header that opens the body would become the title, and its checks would be off."""
     filled = [index for index in document.body if document.lines[index].strip()][:3]
     opening = [document.lines[index].strip() for index in filled]
+    if opening[1:] and opening[0].startswith("_" * 10) and key_of(opening[1].removeprefix("## ")) in known:
+        remedy = "restore the file from git, and install mdformat-frontmatter"
+        raise Unreadable(filled[0] + 1, f"mdformat has flattened the header; {remedy}")
     if len(opening) < 3 or "verbatim" in opening[0]:
         return
     if opening[0].startswith(("```", "~~~")) and opening[1] == "---" and key_of(opening[2]) in known:
