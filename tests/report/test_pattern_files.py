@@ -131,6 +131,21 @@ def test_a_prescription_that_was_carried_out_does_not_return_with_a_relapse(file
     assert "release.ts" not in file.read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("date", ["date: 2025-03-02", ""])
+def test_a_type_that_was_not_tried_stands_whatever_the_files_date(project, lesson, first, date):
+    lesson("a", "Tag first", pattern="release", status="resolved", resolved="2025-03-05", prescription="rule")
+    lesson("b", "Push the tag", pattern="release", date="2025-04-01")
+    write(project / ".errata/patterns/release.md", f"---\nprescription: script\n{date}\n---\n")
+    assert first("stage", "prescription_type") == ("failed", "script")
+
+
+def test_a_file_written_by_hand_keeps_its_prescription_when_records_join(project, agent, lesson, first):
+    write(project / ".errata/patterns/mine.md", AS_WRITTEN)
+    lesson("a", "Tag first")
+    agent.call("report", patterns={"name": "manual release", "ids": "a"})
+    assert first("prescription_type", "prescription") == ("script", RELEASE["prescription"])
+
+
 def test_a_declined_pattern_is_only_listed_until_it_happens_again(file, agent, first):
     answer = agent.call("report", patterns=[RELEASE | {"declined": True}])
     assert "Declined, and not seen since:\n- manual release, 2 times\n" in answer

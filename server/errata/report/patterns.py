@@ -177,7 +177,10 @@ class PatternFinder:
     def _since_revised(self, rule: Record, occurrences: Sequence[Occurrence]) -> list[Occurrence]:
         """A rule that gained a check, or now points to a skill, has not failed in that form yet."""
         still_open = [each for each in occurrences if each.record.status == "open"]
-        return [each for each in still_open if each.moment.timestamp > self._revisions.last(rule)]
+        if not still_open or not (revised := self._revisions.last(rule)):
+            return still_open
+        revision = Moment(dt.date.fromtimestamp(revised), revised)
+        return [each for each in still_open if each.moment.follows(revision)]
 
     def _was_known(self, rule: Record, breaches: Sequence[Occurrence]) -> bool:
         """To say a rule twice in a row is no breach, so a repeat counts once the agent was given the rule."""
@@ -192,12 +195,11 @@ class PatternFinder:
         if not (file.prescription_type or file.prescription):
             return False
         written = self._written(file)
-        if any(_carries_out(fix, file, written) for fix in pattern.fixes):
-            return False
+        later_fixes = [fix for fix in pattern.fixes if fix.moment.follows(written) is not False]
         if pattern.records:
-            return True
+            return not any(_is_of_type(fix, file) for fix in later_fixes)
         # A rule cannot be resolved, so its revision stands for that.
-        return all(self._revisions.last(rule) <= written.timestamp for rule in rules)
+        return not later_fixes and all(self._revisions.last(rule) <= written.timestamp for rule in rules)
 
     def _stage(self, pattern: Pattern) -> Stage:
         if pattern.file and pattern.file.declined:
@@ -216,11 +218,11 @@ class PatternFinder:
         )
 
 
-def _carries_out(fix: Fix, file: PatternFile, written: Moment) -> bool:
-    # Within one day a clone cannot tell which came first, so the fix has to be the one prescribed.
-    if fix.moment.day == file.date and file.prescription_type not in ("", fix.record.prescription):
-        return False
-    return fix.moment.follows(written) is not False
+def _is_of_type(fix: Fix, file: PatternFile) -> bool:
+    """Whether it is the fix that was prescribed. One without a type is taken for it, on a later day."""
+    if not fix.record.prescription:
+        return not file.prescription_type or fix.moment.day != file.date
+    return file.prescription_type in ("", fix.record.prescription)
 
 
 def _restates(later: Occurrence, first: Occurrence) -> bool:

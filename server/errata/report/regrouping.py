@@ -116,10 +116,9 @@ def _values(grouping: Grouping, pattern: Pattern | None, members: Sequence[Recor
     if grouping.cause:
         values["cause"] = mask(grouping.cause).strip()
 
-    file = pattern.file if pattern else None
-    is_pending = bool(pattern and pattern.is_prescribed)
-    is_other_type = grouping.prescription_type not in ("", file.prescription_type if file else "")
-    if not is_pending or (is_other_type and file and file.prescription_type):
+    present_type = pattern.file.prescription_type if pattern and pattern.file else ""
+    is_other_type = grouping.prescription_type not in ("", present_type)
+    if pattern and (not pattern.is_prescribed or (present_type and is_other_type)):
         values |= {"prescription_type": "", "prescription": ""}
     if grouping.prescription_type:
         values["prescription_type"] = grouping.prescription_type

@@ -26,6 +26,7 @@ class Revisions:
         self._journal = journal
 
     def last(self, rule: Record) -> float:
+        """Zero for a teammate's rule that was never revised."""
         essence = replace(rule, file="", pattern="", related=())
         version = hashlib.sha256(ascii(essence).encode()).hexdigest()[:12]
         if version not in self._known:
@@ -65,7 +66,7 @@ def _in_main_worktree(project: Project, file: Path) -> float:
 
 
 def _in_git(file: Path) -> float:
-    """A teammate's rule is as old as its last commit, not as the checkout. Zero if it was never revised."""
+    """A teammate's rule is as old as its last commit, not as the checkout."""
     path = ("--", f":(literal){file.name}")
     is_tracked = git(file.parent, "ls-tree", "HEAD", *path)
     if not is_tracked or git(file.parent, "diff", "--name-only", f"-G{_REVISED_LINE}", "HEAD", *path):
