@@ -76,6 +76,7 @@ def test_scope_overrides_the_sources(errata, project, home):
 
 def test_one_rule_in_two_folders_is_kept_for_each(errata, project):
     for name in ("web/CLAUDE.md", "web/AGENTS.md", "api/CLAUDE.md", "node_modules/x/CLAUDE.md", "README.md"):
+        write(project / "docs/agents.md", "- A page of the manual")
         write(project / name, "- Be brief")
     assert [rule["paths"] for rule in added(errata, ".")] == [["api/**"], ["web/**"]]
 

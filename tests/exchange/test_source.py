@@ -10,7 +10,8 @@ from tests.conftest import write
 
 FILE = """# Shop
 
-We sell candles.
+We sell
+candles and soap.
 
 ## Tooling
 - Package manager: pnpm. The lock file of npm breaks
@@ -47,6 +48,7 @@ def imported(errata, project):
     ("old", "new", "titles"),
     [
         ("- ", "* ", []),
+        ("We sell\ncandles and", "We\nsell candles\nand", []),
         ("\n", "\r\n", []),
         ("breaks\n  the", "breaks the", []),
         ("Indent with 2 spaces", "**Indent** with `2` spaces.", []),

@@ -169,6 +169,7 @@ LOOK_ALIKES = [
     "postgres://app:${PASSWORD}@db/x",
     "http://localhost:3000?to=a@b.example",
     "commit 3f2a9c1e5b7d9f0a1c3e5b7d9f0a1c3e5b7d9f0a",
+    "Fix the login page\nCheckpoint: a3b2c4d5e6f7",
     "task-management-system-version-2",
     "order 4111111111111112 on 2026-12-25 at 1766650000000",
 ]

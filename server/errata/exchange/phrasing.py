@@ -62,10 +62,11 @@ _PERSONA = re.compile(
 _PLACEHOLDER = re.compile(r"\[[^\]\n]{3,}\](?![(\[])|\{\{|_{4,}")
 _ABOUT_THE_FILE = re.compile(r"(?i)\W*(?:this|these) (?:file|document|rule|guide|section|instruction)s?\b")
 _INVENTORY = re.compile(
-    r"\W{0,2}(?:`[^`]+`|\[[^\]]+\]\([^)]*\)|[\w.-]*[./][\w./-]*\w/?)\W{0,2}\s*(?:[-–—:(]|$)"
+    r"\W{0,2}(?:`[^`]+`|\[[^\]]+\]\([^)]*\)|[\w.-]*[./][\w./-]*\w/?)\W{0,2}\s*(?:[-–—:(]|,\s`|$)"
 )
 _POINTS_BACK = re.compile(
-    r"(?i)\W*(?:this|that|these|those|it|they|otherwise|then|however|but)\b(?! (?:repo|project))"
+    r"(?i)\W*(?:this|that|these|those|it|they|otherwise|then|however|but"
+    r"|if (?:any|all|none) of these)\b(?! (?:repo|project))"
 )
 _SEQUEL = re.compile(
     r"(?i)\W*(?:why|reason|rationale|because|(?:for )?examples?|e\.g|good|bad|(?:in)?correct|wrong|instead"

@@ -108,7 +108,8 @@ class Sorter:
                 self._place(paragraph.line + offset, row, is_rule=not phrasing.is_no_rule(row))
         else:
             is_rule = phrasing.is_order(phrasing.first_sentence(paragraph.text))
-            self._place(paragraph.line, paragraph.text, is_rule=is_rule)
+            is_step = phrasing.is_next_step(paragraph.text)
+            self._place(paragraph.line, paragraph.text, is_rule=is_rule and not is_step)
 
     def _sort_list(self, listing: Block) -> None:
         if self._stays_whole(listing):

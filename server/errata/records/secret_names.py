@@ -50,8 +50,9 @@ _JUDGED = 100
 _REST_OF_VALUE = re.compile(r"[\w+/=.~%-]+", re.ASCII)
 _NEARBY = 80
 _CANDIDATE = re.compile(r"[\w!#$%&*+./?@^~-]{12,100}={0,2}", re.ASCII)
+_SHORT_ID = re.compile(r"\d+|[\da-f]{1,15}")
 _CHANGE_OF_SUBJECT = re.compile(
-    r"(?i)[.;] |://|(?<![a-z])(?:commit|sha\d*|hash\w*|digest|id|uuid|rev\w*|version|fingerprint|public|ssh-\w+"
+    r"(?i)[.;] |\n\s*\n|://|(?<![a-z])(?:commit|sha\d*|hash\w*|digest|id|uuid|rev\w*|version|fingerprint|public|ssh-\w+"
     r"|git|in|from|see|at)(?![a-z])"
 )
 
@@ -164,6 +165,6 @@ def _nearby(text: str, position: int) -> Span | None:
         if len(between) > _NEARBY or _CHANGE_OF_SUBJECT.search(between):
             return None
         value = found[0].rstrip(".")
-        if between and is_random(value) and not value.isdigit():
+        if between and is_random(value) and not _SHORT_ID.fullmatch(value):
             return found.start(), found.start() + len(value)
     return None

@@ -21,6 +21,7 @@ _UNSEEN = re.compile(r"(?s)<!--\s*errata:begin\b.*?<!--\s*errata:end\b|(?m:^) {0
 _CODE = re.compile(r"(?ms)^[ \t]*(```|~~~).*?^[ \t]*\1|`[^`\n]*`")
 _INCLUDE = re.compile(r"(?<![^\s*_])@([\w~./-]*[./][\w./-]*\w)")
 _MARKER = re.compile(r"[\s>]*(?:(?:[-*+•–·]|\d+[.)])\s+(?:\[[ xX]\]\s)?)?")
+_NUMBERING = re.compile(r"(?:^|(?<=: ))[^\w:]{0,8}\d\d?[.)]\s")
 _CLAUSE_END = re.compile(r"[.:;!?][*_`\"')]*(?:\s+|$)|[。：]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])")
 _WORD = re.compile(r"[^\W_]+")
@@ -70,7 +71,8 @@ class Passages:
     def say(self, statement: str, details: str = "") -> bool:
         """Whether each clause stands here whole, and no label above has turned the statement round."""
         clauses = _clauses(statement.splitlines())
-        for clause in (*clauses, *_clauses(_UNSEEN.sub("", details).splitlines())):
+        unwrapped = [" ".join(passage.lines) for passage in _cut(_UNSEEN.sub("", details))]
+        for clause in (*clauses, *_clauses(unwrapped)):
             if not self._labels_above(clause):
                 return False
         if not clauses:
@@ -141,8 +143,8 @@ def _cut(text: str) -> list[_Passage]:
         elif is_code or words.startswith("|"):
             passages.append(_Passage(label, [words]))
         elif words.startswith("#"):
-            heading = label = _MARKER.sub("", words.strip("# "), count=1)
-            passages.append(_Passage(label, [f"# {heading}"]))
+            heading = label = words.strip("# ")
+            passages.append(_Passage(label, [words]))
             goes_on = False
         elif goes_on and not is_item and not (_is_label(words) and words[0].isupper()):
             passages[-1].lines.append(words)
@@ -162,7 +164,7 @@ def _is_label(text: str) -> bool:
 def _clauses(lines: list[str]) -> list[Clause]:
     clauses = []
     for line in lines:
-        for part in _CLAUSE_END.split(_MARKER.sub("", line, count=1)):
+        for part in _CLAUSE_END.split(_NUMBERING.sub(" ", _MARKER.sub("", line, count=1))):
             # What a secret was is not known here.
             if MASK not in part and (words := _words(part)):
                 clauses.append(words)

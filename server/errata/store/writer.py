@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from errata.errors import ErrataError
@@ -33,7 +34,7 @@ def write_atomically(path: Path, data: bytes) -> None:
     temporary = _temporary_for(path)
     _stage(temporary, path, data)
     _commit(temporary, path)
-    _sweep(temporary.parent, older_than=_ABANDONED_AFTER)
+    _sweep_once(temporary.parent, minute=int(time.monotonic() // 60))
 
 
 class Writer:
@@ -213,6 +214,12 @@ def _flush(folder: Path) -> None:
             os.fsync(handle)
         finally:
             os.close(handle)
+
+
+@lru_cache(maxsize=256)
+def _sweep_once(folder: Path, minute: int) -> None:
+    """Listing a folder at each of a thousand writes to it would take longer than the writes."""
+    _sweep(folder, older_than=_ABANDONED_AFTER)
 
 
 def _sweep(folder: Path, older_than: float | None) -> None:

@@ -10,7 +10,13 @@ from errata.exchange.page import Page
 from errata.exchange.splitting import split
 from errata.exchange.tool_folders import Origin, ToolFolders
 
-_NAME = r"(?i:claude(?:\.local)?\.md|agents(?:\.override)?\.md|gemini\.md)"
+_NAME = r"(?i:claude(?:\.local)?\.md|agents(?:\.override)?\.md)|GEMINI\.md"
+
+
+def claims(file: Path, opening: str) -> bool:
+    # A manual's page about agents is no instruction file.
+    is_a_page = file.name.islower() and "docs" in file.parts[-4:]
+    return bool(re.fullmatch(_NAME, file.name)) and not is_a_page
 
 
 def read(data: bytes, origin: Origin) -> Iterator[Found]:
@@ -25,14 +31,14 @@ def usual_paths(folders: ToolFolders) -> Iterator[Path]:
     yield from (
         folders.root / name for name in ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
     )
-    yield from folders.in_project(_NAME)
+    yield from (file for file in folders.in_project(_NAME) if claims(file, ""))
     yield from (folders.claude / "CLAUDE.md", folders.codex / "AGENTS.md", Path.home() / ".gemini/GEMINI.md")
 
 
 IMPORTER = Importer(
     "instructions",
     (".md", ".markdown", ".txt"),
-    lambda file, opening: bool(re.fullmatch(_NAME, file.name)),
+    claims,
     read,
     usual_paths,
     loaded_by="Your client",
