@@ -16,6 +16,7 @@ PARTS = [
     "recall",
     "feedback",
     "learning",
+    "masking",
     "speed",
     "relay",
     "scaling",

@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.masking import share_masked
+from benchmarks.secret_shapes import LOOK_ALIKES, MORE_LOOK_ALIKES, MORE_SHAPES, SHAPES, leaks
 from errata import Record
 from errata.records.masking import mask, mask_fields
-from tests.records.secret_shapes import LOOK_ALIKES, MORE_LOOK_ALIKES, MORE_SHAPES, SHAPES, leaks, planted
 
 # Assembled from parts, so that no scanner takes this file for a leak.
 RANDOM = "aB3dE6gH9j" * 4
@@ -55,16 +56,11 @@ def test_a_secret_is_masked_by_what_stands_before_it(sentence, secret):
     assert mask(masked) == masked
 
 
-def share_masked(shapes, dice):
-    cases = [(shape, secret) for shape in shapes * 3 for secret in planted(dice)]
-    return sum(not leaks(secret, mask(shape.format(secret))) for shape, secret in cases) / len(cases)
-
-
 def test_random_secrets_are_masked_in_nearly_every_shape():
     seed = random.randrange(2**32)
     assert len(SHAPES) >= 60
-    assert share_masked(SHAPES, random.Random(seed)) >= 0.98, seed
-    assert share_masked(MORE_SHAPES, random.Random(seed)) >= 0.95, seed
+    assert share_masked(SHAPES * 3, random.Random(seed)) >= 0.98, seed
+    assert share_masked(MORE_SHAPES * 3, random.Random(seed)) >= 0.95, seed
 
 
 def test_harmless_text_is_kept():

@@ -1,6 +1,8 @@
 """Ways in which people write a secret down, and text that only looks like one. `{}` is the secret."""
 
 import string
+from collections.abc import Iterator
+from random import Random
 
 _MIXED = string.ascii_letters + string.digits
 _ALPHABETS = {
@@ -13,14 +15,14 @@ _ALPHABETS = {
 }
 
 
-def planted(random):
+def planted(random: Random) -> Iterator[str]:
     """A secret of each alphabet."""
     for letters, shortest, longest in _ALPHABETS.values():
         inner = "".join(random.choices(letters, k=random.randint(shortest, longest) - 2))
         yield random.choice(letters[:16]) + inner + random.choice(letters[:16])
 
 
-def leaks(secret, text):
+def leaks(secret: str, text: str) -> bool:
     """Whether any six characters in a row are left of it."""
     return any(secret[start : start + 6] in text for start in range(len(secret) - 5))
 
