@@ -2,7 +2,7 @@
 
 from statistics import mean
 
-from benchmarks import feedback, learning, recall, sets
+from benchmarks import actions, feedback, learning, recall, sets
 
 
 def test_recall_with_minilm(minilm):
@@ -12,6 +12,12 @@ def test_recall_with_minilm(minilm):
     assert reached >= 0.75
     assert characters <= 600
     assert silent >= 0.8
+
+
+def test_recall_at_actions_with_minilm(minilm):
+    _, arrives, fitting, _ = actions.figures(minilm, "recall")
+    assert arrives >= 0.85
+    assert fitting >= 0.35
 
 
 def test_links_and_pruning_with_minilm(minilm):

@@ -165,10 +165,7 @@ class Memory:
         wanted = (
             match
             for match in matches
-            if match.record.status == "open"
-            and match.record.kind in kinds
-            and snapshot.applies(match.record, project)
-            and not snapshot.is_muted(match.record)
+            if match.record.kind in kinds and snapshot.is_open(match.record, project)
         )
         local = list(islice(wanted, min(limit, len(snapshot.all))))
         if not (self.library and advice and ranking.is_encoded):

@@ -28,7 +28,8 @@ class Snapshot(Catalog):
 
     @cached_property
     def with_review(self) -> list[Record]:
-        return [record for record in self.open if record.review]
+        """Those of every package, since a turn may change any."""
+        return [record for record in self.in_work_tree if record.review and not self.is_muted(record)]
 
     @cached_property
     def problems(self) -> list[Problem]:

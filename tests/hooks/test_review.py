@@ -99,3 +99,18 @@ def test_a_review_joins_a_checks_send_back_and_never_follows_one(agent, edit, pr
     edit("tests/test_cart.py", "assert False")
     reason = stop(agent)["reason"]
     assert "[run]" in reason and "[tests]" in reason
+
+
+def test_a_packages_record_is_reviewed_for_its_own_files_alone(agent, edit, project):
+    write(project / "web/.errata/rules/web.md", "---\nreview: true\npaths: src/**\n---\n# No dead code\n")
+    edit("src/a.ts", "let a")
+    assert stop(agent) == {}
+    agent.prompt("go on")
+    edit("web/src/a.ts", "let a")
+    assert "[web]" in stop(agent)["reason"]
+
+
+def test_a_busy_index_keeps_back_no_send_back(agent, edit, memory):
+    edit("tests/test_cart.py", "assert True")
+    with memory.ranker.lock:
+        assert "[tests]" in stop(agent)["reason"]

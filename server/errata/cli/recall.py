@@ -21,22 +21,19 @@ def run(
     query = " ".join(task)
     with opened(ranking=True) as memory:
         snapshot = memory.snapshot()
-        closest = [
-            m for m in memory.recall(query, limit + len(snapshot.standing), file=file) if not m.record.always
-        ]
-        matches = [*(Match(rule, 0.0, 0.0) for rule in snapshot.standing), *closest[:limit]]
+        found = memory.recall(query, limit + len(snapshot.standing), file=file)
+        closest = [match for match in found if not match.record.always][:limit]
+        matches = [Match(rule, 0.0, 0.0) for rule in snapshot.standing] + closest
         if as_json:
             print_json([asdict(match.record) | _reasons(match, query) for match in matches])
         elif not matches:
             note("No record matches.")
         elif explain:
-            print_table(
-                ("id", "why", "record"), ((m.record.id, _why(m, query), gist(m.record)) for m in matches)
-            )
+            rows = [(match.record.id, _why(match, query), gist(match.record)) for match in matches]
+            print_table(("id", "why", "record"), rows)
         else:
-            print_table(
-                ("id", "kind", "record"), ((m.record.id, kind_of(m.record), gist(m.record)) for m in matches)
-            )
+            rows = [(match.record.id, kind_of(match.record), gist(match.record)) for match in matches]
+            print_table(("id", "kind", "record"), rows)
         if memory.models().names and not memory.ranker.embeddings():
             note(f"Keywords alone were used. To fetch the model, run {memory.settings.command} index")
 
@@ -52,12 +49,20 @@ def _reasons(match: Match, query: str) -> dict[str, object]:
 def _strength(match: Match) -> str:
     if match.record.always:
         return "standing"
-    return "strong" if match.score >= STRONG else "likely" if match.score > LIKELY else "faint"
+    if match.score >= STRONG:
+        return "strong"
+    return "likely" if match.score > LIKELY else "faint"
 
 
 def _why(match: Match, query: str) -> str:
     if match.record.always:
         return "standing rule"
-    words = " ".join(shared_words(query, keyword_text(match.record))[:3])
-    parts = (("meaning", match.meaning, ""), ("words", match.words, f" ({words})"), ("file", match.lift, ""))
-    return f"{_strength(match)}: " + " + ".join(f"{name} {n:.1f}{detail}" for name, n, detail in parts if n)
+    parts = []
+    if match.meaning:
+        parts.append(f"meaning {match.meaning:.1f}")
+    if match.words:
+        words = " ".join(shared_words(query, keyword_text(match.record))[:3])
+        parts.append(f"words {match.words:.1f} ({words})")
+    if match.lift:
+        parts.append(f"file {match.lift:.1f}")
+    return f"{_strength(match)}: {' + '.join(parts)}"

@@ -11,7 +11,6 @@ from errata.search.words import shared_words
 from errata.session import trail
 from errata.session.deliveries import Delivery
 from errata.session.trail import Moment
-from errata.snapshot import Snapshot
 
 _MOST_CANDIDATES = 100
 _MOST_WORDS = 4
@@ -28,7 +27,7 @@ def matching_work(hook: Hook, work: str, floor: float) -> list[Match]:
     """The open records closest to what the agent wrote or ran. Neither a library nor an API is asked."""
     snapshot = hook.snapshot
     matches = hook.memory.ranker.rank_work(snapshot.all, work, floor, hook.deadline)
-    wanted = (match for match in matches if _is_open(snapshot, match.record))
+    wanted = (match for match in matches if snapshot.is_open(match.record))
     return list(islice(wanted, _MOST_CANDIDATES))
 
 
@@ -44,7 +43,3 @@ def matched_words(deliveries: Sequence[Delivery], text: str) -> dict[str, str]:
 def best_scores(scored: Iterable[tuple[float, Record]], most: int = 10) -> dict[str, float]:
     best = sorted(scored, key=lambda pair: -pair[0])[:most]
     return {record.id: round(score, 1) for score, record in best}
-
-
-def _is_open(snapshot: Snapshot, record: Record) -> bool:
-    return record.status == "open" and snapshot.applies(record) and not snapshot.is_muted(record)

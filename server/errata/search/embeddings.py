@@ -7,10 +7,10 @@ and a cosine is stated as its distance above that model's unrelated pairs, in st
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from importlib.resources import files
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -33,32 +33,35 @@ class Embeddings:
     def __init__(self, encoder: Encoder, cache: Cache) -> None:
         self.encoder = encoder
         self._cache = cache
-        self.multilingual = True
         # The index and the library ask in turn, and agents run the same commands again and again.
         self._recent_query = lru_cache(_QUERIES_KEPT)(self._query)
         sample = json.loads(files(__package__).joinpath("calibration.json").read_bytes())
-        vectors = Vectors()
+        records = self._vectors_of(sample)
+        in_english = self.embed([item["request"] for item in sample])
+        in_korean = self.embed([item["korean"] for item in sample])
+        # Some records are a little like every request. What all requests share is taken away.
+        self._commonplace = _COMMONPLACE * in_english.mean(axis=0)
+        # Even to a multilingual model, two texts are alike merely for being in Korean.
+        self._commonplace_in_korean = _COMMONPLACE_IN_KOREAN * in_korean.mean(axis=0)
+
+        def cosines(requests: Matrix) -> Matrix:
+            """A row for each request. Its own record is on the diagonal."""
+            return np.stack([records.cosines(row[None] - self._commonplace) for row in requests])
+
+        unrelated = cosines(in_english)[~np.eye(len(sample), dtype=bool)]
+        self._mean, self.deviation = float(unrelated.mean()), max(float(unrelated.std()), 1e-3)
+        # A model that cannot pair a Korean request with its English record finds any two Korean texts alike.
+        is_paired = cosines(in_korean).argmax(axis=1) == np.arange(len(sample))
+        self.multilingual = bool(is_paired.mean() > 0.25)
+
+    def _vectors_of(self, sample: Sequence[Mapping[str, Any]]) -> Vectors:
         records = [
             Record("rule", item["title"], text=item["text"], when=tuple(item["when"])) for item in sample
         ]
+        vectors = Vectors()
         for slot, rows in enumerate(self.embed_groups(list(map(passages, records)))):
             vectors.add(slot, rows)
-
-        requests = self.embed([item["request"] for item in sample])
-        # Some records are a little like every request. What all requests share is taken away.
-        self._commonplace = _COMMONPLACE * requests.mean(axis=0)
-
-        def table(rows: Matrix) -> Matrix:
-            return np.stack([vectors.cosines(row[None] - self._commonplace) for row in rows])
-
-        english = table(requests)[~np.eye(len(sample), dtype=bool)]
-        in_korean = self.embed([item["korean"] for item in sample])
-        korean = table(in_korean)
-        # Even to a multilingual model, two texts are alike merely for being in Korean.
-        self._commonplace_in_korean = _COMMONPLACE_IN_KOREAN * in_korean.mean(axis=0)
-        self._mean, self.deviation = float(english.mean()), max(float(english.std()), 1e-3)
-        # A model that cannot pair a Korean request with its English record finds any two Korean texts alike.
-        self.multilingual = bool((korean.argmax(axis=1) == np.arange(len(sample))).mean() > 0.25)
+        return vectors
 
     def closeness(self, cosines: Scores) -> Scores:
         return (cosines - self._mean) / self.deviation

@@ -38,11 +38,7 @@ class StaticEncoder:
         self._model = StaticModel.from_pretrained(folder, force_download=False)
 
     def encode(self, texts: Sequence[str]) -> Matrix:
-        # A static model averages its words, so the little ones drown those that matter.
-        kept = (
-            " ".join(w for w in text.split() if w.lower().strip(".,;:?!") not in STOP_WORDS) for text in texts
-        )
-        return normalized(self._model.encode(list(kept)))
+        return normalized(self._model.encode(list(map(_without_stop_words, texts))))
 
 
 class OnnxEncoder:
@@ -85,10 +81,11 @@ def weight_files(config: Path) -> tuple[str, ...]:
 
 def open_encoder(name: str, folder: Path) -> Encoder:
     candidates = weight_files(folder / "config.json")
-    weights = next(
-        (folder / file for file in candidates if (folder / file).is_file()), folder / candidates[0]
-    )
-    encoder = (StaticEncoder if candidates == STATIC_WEIGHTS else OnnxEncoder)(name, folder, weights)
+    present = [folder / file for file in candidates if (folder / file).is_file()]
+    # With none, the error of opening the usual one names what is missing.
+    weights = present[0] if present else folder / candidates[0]
+    kind = StaticEncoder if candidates == STATIC_WEIGHTS else OnnxEncoder
+    encoder = kind(name, folder, weights)
     # The first call is the slow one, and shows whether the model works at all.
     encoder.encode(["ready"])
     return encoder
@@ -97,6 +94,11 @@ def open_encoder(name: str, folder: Path) -> Encoder:
 def normalized(rows: NDArray[np.floating]) -> Matrix:
     matrix = np.asarray(rows, np.float32)
     return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12), np.float32)
+
+
+def _without_stop_words(text: str) -> str:
+    """A static model averages its words, so the little ones drown those that matter."""
+    return " ".join(word for word in text.split() if word.lower().strip(".,;:?!") not in STOP_WORDS)
 
 
 def _fingerprint(weights: Path) -> str:

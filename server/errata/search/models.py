@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from errata.budget import Deadline
 from errata.errors import ErrataError, explain
 from errata.search import hub
 from errata.search.encoders import Encoder, open_encoder
@@ -55,6 +56,13 @@ class Models:
                     self._began = time.monotonic()
                     self._fetching.start()
             return self._encoder
+
+    def is_free_by(self, deadline: Deadline) -> bool:
+        """Wait for another thread that is loading the model, and say whether it has finished."""
+        if not self._lock.acquire(timeout=deadline.left if deadline.is_set else -1):
+            return False
+        self._lock.release()
+        return True
 
     def wait(self, seconds: float | None = None) -> Encoder | None:
         """Whoever waits reports the `failures`; otherwise they become a warning."""

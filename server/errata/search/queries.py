@@ -52,12 +52,11 @@ def earlier_version(catalog: Catalog, draft: Record) -> Record | None:
     for record in catalog.all:
         if record.kind != draft.kind or record.status != "open" or record.plain_title != title:
             continue
-        same_place = catalog.same_folder(record, draft) and record.scope == draft.scope
-        same_place &= not draft.project or same_project(draft.project, record.project or draft.project)
-        if draft.kind == "context":
-            if same_place:
-                return record
-        elif same_place and (draft.kind == "lesson" or _adds_nothing(draft, record)):
+        if not catalog.same_folder(record, draft) or record.scope != draft.scope:
+            continue
+        if draft.project and record.project and not same_project(draft.project, record.project):
+            continue
+        if draft.kind in ("context", "lesson") or _adds_nothing(draft, record):
             return record
     return None
 
@@ -85,7 +84,8 @@ def lifted(matches: Iterable[Match], lifts: Mapping[str, Match], floor: float) -
     ranked = {match.record.file: match for match in matches}
     for file, lift in lifts.items():
         ranked[file] = replace(ranked.get(file, lift), lift=lift.lift)
-    return sorted((m for m in ranked.values() if m.score > floor), key=lambda match: -match.score)
+    above = [match for match in ranked.values() if match.score > floor]
+    return sorted(above, key=lambda match: -match.score)
 
 
 def _folded(text: str) -> str:

@@ -79,9 +79,8 @@ class Ranker:
         """At the deadline, those records answer that are indexed by then."""
         with self.lock:
             self._index_until(records, deadline)
-            is_encoded = self._ask_remote_model(
-                query, _REMOTE_SECONDS if deadline.is_set else _PATIENT_SECONDS
-            )
+            seconds = _REMOTE_SECONDS if deadline.is_set else _PATIENT_SECONDS
+            is_encoded = self._ask_remote_model(query, seconds)
             has_backlog = bool(self.index.backlog or (is_encoded and self._remote_backlog(1)))
             return Ranking(self.index.rank(query, floor, by_meaning=is_encoded), is_encoded, has_backlog)
 
@@ -89,6 +88,8 @@ class Ranker:
         self, records: Sequence[Record], work: str, floor: float, deadline: Deadline
     ) -> Iterator[Match]:
         """By what an agent wrote or ran. A busy index is skipped: the reply may hold a verdict too."""
+        if not self._models().is_free_by(deadline):
+            return iter(())
         if not self.lock.acquire(timeout=deadline.left if deadline.is_set else -1):
             return iter(())
         try:

@@ -53,7 +53,6 @@ class Vectors:
         runs = [self._runs[index] for index in shortlist.tolist()]
         starts = np.cumsum([0, *map(len, runs[:-1])])
         best = np.maximum.reduceat(query @ np.concatenate(runs).T, starts, axis=1)
-        cosines[shortlist] = (_WEIGHT_OF_WHOLE * wholes[:, shortlist] + (1 - _WEIGHT_OF_WHOLE) * best).max(
-            axis=0
-        )
+        blended = _WEIGHT_OF_WHOLE * wholes[:, shortlist] + (1 - _WEIGHT_OF_WHOLE) * best
+        cosines[shortlist] = blended.max(axis=0)
         return cosines

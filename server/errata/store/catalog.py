@@ -120,6 +120,10 @@ class Catalog:
     def folder_of(self, record: Record) -> Folder:
         return self.project.folder_of(record.file)
 
+    def is_open(self, record: Record, also: str = "") -> bool:
+        """Whether it may be recalled here. `also` is as for `applies`."""
+        return record.status == "open" and self.applies(record, also) and not self.is_muted(record)
+
     def is_muted(self, record: Record) -> bool:
         return record.id in self._muted
 

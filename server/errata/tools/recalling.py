@@ -68,23 +68,16 @@ def get_project_context(
     query."""
     deadline = tool_deadline()
     snapshot = memory.snapshot(deadline)
-    records = [
-        r
-        for r in snapshot.all
-        if (r.kind, r.status) == ("context", "open") and snapshot.applies(r, project_name)
-    ]
     if query:
-        records = [
-            m.record
-            for m in memory.recall(
-                query, len(records), kinds=["context"], project=project_name, advice=False, deadline=deadline
-            )
-        ]
-    records = [
-        r
-        for r in (records if query else newest_first(records))
-        if category.lower() in ("", r.category.lower())
-    ]
+        matches = memory.recall(
+            query, len(snapshot.all), kinds=["context"], project=project_name, advice=False, deadline=deadline
+        )
+        records = [match.record for match in matches]
+    else:
+        context = [record for record in snapshot.all if record.kind == "context"]
+        records = newest_first(record for record in context if snapshot.is_open(record, project_name))
+    if category:
+        records = [record for record in records if record.category.lower() == category.lower()]
     heading = f"Context, {min(limit, len(records))} of {len(records)}:"
     return _shown(memory, heading, records[:limit]) or "No context matches. set_project_context saves some."
 
