@@ -33,7 +33,8 @@ _SAYS_PASSED = re.compile(
 )
 # A line about one package. It is enough at the end of the output, where a failure would be named.
 _SAYS_PART_PASSED = re.compile(r"(?m)^(?:\[\S+\] )?(?:ok\s+\S+\s+(?:\d|\(cached)|PASS$)|\btest result: ok\b")
-_CUTS_THE_END = re.compile(r"\|&?\s*(?:head|grep|rg|sed|awk)\b")
+_FILTER = re.compile(r"\|&?\s*(?:grep|rg|sed|awk)\b")
+_HEAD = re.compile(r"\|&?\s*head\b(?: +-(?:n *)?(\d{1,9}))?")
 
 
 def does_no_work(invocation: Invocation, pattern: str) -> bool:
@@ -66,6 +67,14 @@ def _read(output: str, script: str) -> Result | None:
         return "failed"
     if _SAYS_PASSED.search(text):
         return "passed"
-    if _SAYS_PART_PASSED.search(text) and not _CUTS_THE_END.search(script):
+    if _SAYS_PART_PASSED.search(text) and _has_its_end(text, script):
         return "passed"
     return None
+
+
+def _has_its_end(output: str, script: str) -> bool:
+    if _FILTER.search(script):
+        return False
+    # The client may have dropped a blank line or two.
+    lines = output.count("\n") + 3
+    return all(lines < int(most or 10) for most in _HEAD.findall(script))
