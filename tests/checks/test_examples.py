@@ -1,5 +1,14 @@
-import pytest
+import json
+import re
+from pathlib import Path
 
+import pytest
+import yaml
+
+from errata.checks.examples import require_proven
+from errata.checks.targets import TARGETS
+from errata.records.record import Record
+from errata.records.validation import validated
 from tests.conftest import snapshot, write
 
 GOOD = {"target": "command", "forbid": r"^npm i\b", "catches": "npm i x", "allows": ["pnpm i"]}
@@ -104,3 +113,13 @@ def test_a_checks_paths_are_kept_from_the_root_and_a_rules_new_paths_must_suit_i
 def test_a_pattern_that_will_never_match_what_was_meant_is_reported(rule, memory, check, remedy):
     rule("it", check)
     assert [remedy in problem.message for problem in memory.snapshot().problems] == ([True] if remedy else [])
+
+
+@pytest.mark.parametrize("page", ["skills/log/SKILL.md", "docs/checks.md"])
+def test_each_target_is_shown_by_a_check_that_works(page):
+    text = (Path(__file__).parents[2] / page).read_text(encoding="utf-8")
+    checks = [json.loads(line) for line in text.splitlines() if line.startswith('{"target"')]
+    for block in re.findall(r"(?ms)^```yaml\n(- target.*?)^```", text):
+        checks += yaml.safe_load(block)
+    assert {check["target"] for check in checks} == set(TARGETS)
+    require_proven(Record("rule", "A rule", **validated("rule", {"checks": checks})))

@@ -48,3 +48,40 @@ def test_a_finish_check_sends_the_agent_back_and_never_loops(claude):
 
     write["input"]["file_path"] = str(claude.project / "b.py")
     assert len(claude.run("Write it.", [write], args=ALLOWED).requests) == 4
+
+
+def test_each_target_that_judges_a_call_stops_it(claude):
+    checks = {
+        "before": "command: ^git tag, require: ^git status",
+        "message": "forbid: WIP",
+        "tool": "forbid: '^Read .*secrets'",
+        "code": "language: python, forbid: print($$$)",
+    }
+    for target, keys in checks.items():
+        claude.write(
+            f".errata/rules/{target}.md", f"---\nchecks: [{{target: {target}, {keys}}}]\n---\n# A rule\n"
+        )
+    secrets = claude.write("secrets.txt", "swordfish")
+    calls = [
+        call("Bash", command="git tag"),
+        call("Bash", command="git commit --allow-empty -m \"$(cat <<'EOF'\nWIP\nEOF\n)\""),
+        call("Read", file_path=str(secrets)),
+        call("Write", file_path=str(claude.project / "a.py"), content="print(\n    1,\n)\n"),
+        call("Bash", command="git status"),
+        call("Bash", command="git tag"),
+    ]
+    conversation = claude.run("Go.", [*calls, "Done."], args=ALLOWED)
+    assert len(conversation.denied) == len(checks)
+    for step, target in enumerate(checks, 1):
+        assert f"[{target}] A rule" in conversation.sent(step)
+
+
+def test_a_scripts_write_and_a_failure_that_the_client_hides_send_the_agent_back(claude):
+    claude.write(".errata/rules/todo.md", "---\nchecks: [{target: edit, forbid: TODO}]\n---\n# No TODO\n")
+    claude.write(".errata/rules/tests.md", "---\nchecks: [{target: finish, require: test.sh}]\n---\n# Test\n")
+    claude.write("generate.sh", "echo TODO > a.txt")
+    claude.write("test.sh", "exit 1")
+    steps = [call("Bash", command="sh generate.sh"), call("Bash", command="sh test.sh && git diff --stat")]
+    sent_back = claude.run("Go.", [*steps, "Done."], args=ALLOWED).sent(3)
+    assert "adds to a.txt: `TODO`" in sent_back
+    assert "its latest run failed" in sent_back

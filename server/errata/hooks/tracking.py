@@ -47,6 +47,9 @@ class Running(State):
 
 def look_into_packages(hook: Hook) -> None:
     """Before the snapshot is first read: a call may reach into a package whose records are not loaded yet."""
+    # An event that names its file is answered in that file's place.
+    if hook.event.file or not hook.event.input_text("command"):
+        return
     call = hook.call
     folders = {call.locate(".", command) for command in call.commands[:_MOST_PLACES] if command.folder}
     folders.update(map(os.path.dirname, list(call.writes)[:_MOST_PLACES]))

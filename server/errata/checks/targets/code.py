@@ -1,11 +1,12 @@
 """`code`: a shape of syntax that a change brings into a file, as ast-grep finds it."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Self
+from typing import Any, Self
 
 from errata.budget import Budget, OverBudget
 from errata.checks import languages, syntax, waivers
@@ -19,6 +20,7 @@ from errata.errors import ErrataError
 from errata.records.display import excerpt
 
 _SECONDS_TO_COMPILE = 1.0
+_LITERAL_WORD = re.compile(r"(?<![\w$])[A-Za-z_]\w*", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class CodeTarget(Target):
     config: str
     """For ast-grep, as JSON."""
     unless: "Regex | None"
+    telltale: str
+    """A word that every match holds, if one is known. Most files lack it, and need not be parsed."""
 
     @classmethod
     def read(cls, keys: Keys) -> Self:
@@ -44,7 +48,7 @@ class CodeTarget(Target):
         config = json.dumps(rule if "rule" in rule else {"rule": rule})
         if fault := _fault(language, config):
             raise ErrataError(f"`{'forbid' if pattern else 'rule'}` cannot be used: {excerpt(fault, 200)}")
-        return cls(language, config, keys.pattern("unless"))
+        return cls(language, config, keys.pattern("unless"), _telltale(rule))
 
     def looks_at(self, action: Action) -> bool:
         return any(languages.grammar(self.language, change.path) for change in action.changes)
@@ -87,7 +91,7 @@ class CodeTarget(Target):
 
     def _hits(self, path: str, code: str | None, budget: Budget) -> list[Hit]:
         grammar = languages.grammar(self.language, path)
-        if not (grammar and code):
+        if not (grammar and code and self.telltale in code):
             return []
         try:
             return syntax.find(grammar, self.config, code, budget.spend())
@@ -132,6 +136,13 @@ def _fault(language: str, config: str) -> str:
         else:
             return ""
     return fault
+
+
+def _telltale(rule: Mapping[str, Any]) -> str:
+    pattern = rule.get("pattern")
+    if not isinstance(pattern, str):
+        return ""
+    return max(_LITERAL_WORD.findall(pattern), key=len, default="")
 
 
 def _key(hit: Hit) -> str:
