@@ -18,6 +18,7 @@ PARTS = [
     "learning",
     "masking",
     "speed",
+    "checks",
     "relay",
     "scaling",
     "report",

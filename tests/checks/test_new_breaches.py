@@ -1,16 +1,20 @@
 """Only a new breach counts, by whatever route it comes, unless a comment waives it."""
 
+from collections import Counter
+
 import pytest
+from hypothesis import given, strategies
 
 from errata.budget import OverBudget
 from errata.checks import changes
 from errata.checks.changes import Change
 from errata.session import worktree
-from tests.conftest import write
+from tests.conftest import git, write
 
 NO_LOG = {"target": "edit", "forbid": r"console\.log\("}
 AS_CODE = {"target": "code", "language": "javascript", "forbid": "console.log($$$)"}
 OLD = "start()\nconsole.log(a)\none()\ntwo()\nend()\n"
+TEXTS = strategies.lists(strategies.sampled_from(["a", "b", " ", "\n", "\n", "\r\n"])).map("".join)
 both = pytest.mark.parametrize("check", [NO_LOG, AS_CODE], ids=["edit", "code"])
 
 
@@ -141,6 +145,25 @@ def test_what_git_brings_in_or_a_script_moves_is_no_breach(rule, turn, script):
     turn.run("git stash pop -q")
     script("mv a.js c.js")
     assert not turn.stop()
+
+
+def test_a_checkout_by_another_program_is_no_breach(project, rule, turn, script):
+    rule("log", NO_LOG)
+    turn.commit(a_js=OLD)
+    git(project, "branch", "old")
+    turn.write("a.js", "")
+    turn.run("git commit -qam tidy")
+    script("git checkout -q old")
+    assert not turn.stop()
+
+
+@given(TEXTS, TEXTS)
+def test_the_added_lines_are_those_that_the_old_text_has_fewer_of(before, after):
+    change = Change("a", before, after)
+    added = [line for block in change.added for line in block.lines]
+    assert all(change.lines_after[number - 1] == text for number, text in added)
+    old, new = (Counter(map(str.strip, lines)) for lines in (change.lines_before, change.lines_after))
+    assert Counter(text.strip() for _, text in added) == new - old
 
 
 def test_what_was_judged_before_the_call_is_not_judged_again(rule, turn, agent):

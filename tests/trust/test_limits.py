@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from errata.checks import changes, patterns
+from errata.checks import changes, patterns, syntax
 from errata.records import document, globs
 from errata.search import texts
+from errata.session import worktree
 from errata.shell import parser
 from errata.store import listing
 from tests.conftest import write
@@ -145,6 +146,10 @@ def test_a_record_just_below_the_limits_is_saved_and_comes_back(agent, memory):
         ("A check's pattern", f"{patterns.MAX_PATTERN:,} characters"),
         ("A shell call", f"{parser.MAX_NESTING} shells"),
         ("A file being judged", f"{changes.MAX_TEXT >> 20} MB"),
+        ("The part of it that a change spans", f"{changes.MAX_LINES:,} lines"),
+        ("A file under a `code` check", f"{syntax.MAX_CODE >> 20} MB"),
+        ("A file that a script writes", f"{worktree.MAX_FILE >> 20} MB"),
+        ("A work tree being watched", f"{worktree.MAX_FILES:,} "),
     ],
 )
 def test_the_stated_limit_is_the_real_one(row, figure):

@@ -12,6 +12,7 @@ from errata.store.project import git
 REGULAR_MODES = ("100644", "100755")
 SUBMODULE_MODE = "160000"
 
+_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _DEEPEN = "Run `git fetch --unshallow`, or in GitHub Actions give the checkout `fetch-depth: 0`."
 
 
@@ -26,6 +27,11 @@ def require_trusted(root: Path) -> None:
             "git refuses this repository, since another user owns it. "
             f'If you trust them, run: git config --global --add safe.directory "{root.as_posix()}"'
         ) from None
+
+
+def default_branch(root: Path) -> str:
+    """The commit at its tip; empty if there is none."""
+    return next(filter(None, (_commit(root, name) for name in _DEFAULT_BRANCHES)), "")
 
 
 def commit(root: Path, ref: str) -> str:
@@ -70,11 +76,11 @@ def is_checked_out(submodule: Path) -> bool:
 
 
 def blobs(root: Path, names: Collection[str]) -> dict[str, bytes]:
-    """By their hashes. One that is missing, or larger than any text that is judged, is left out."""
+    """By hash or by `COMMIT:PATH`. One that is missing, or larger than any judged text, is left out."""
     wanted = []
-    for line in _batch(root, "--batch-check", names).decode().splitlines():
-        name, *_, size = line.split()
-        if size.isdecimal() and int(size) <= MAX_TEXT:
+    for name, line in zip(names, _batch(root, "--batch-check", names).split(b"\n"), strict=False):
+        size = line.rpartition(b" ")[2]
+        if size.isdigit() and int(size) <= MAX_TEXT:
             wanted.append(name)
     output = _batch(root, "--batch", wanted)
     found, position = {}, 0
@@ -106,7 +112,7 @@ def fields(output: bytes) -> list[str]:
 def _batch(root: Path, option: str, names: Collection[str]) -> bytes:
     if not names:
         return b""
-    return git(root, "cat-file", option, given="".join(f"{name}\n" for name in names).encode())
+    return git(root, "cat-file", option, given=os.fsencode("".join(f"{name}\n" for name in names)))
 
 
 def _commit(root: Path, ref: str) -> str:

@@ -1,14 +1,13 @@
 """What git says of a work tree while an agent works in it. Nothing here writes to the repository."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from errata.checks import commits
 from errata.errors import ErrataError
 from errata.store.project import git
 
-_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 # Before the path, in a line of `git status --porcelain=v2`.
 _FIELDS = {"1": 8, "u": 10, "?": 1}
 
@@ -48,55 +47,30 @@ def uncommitted(root: Path) -> list[str]:
 
 def on_branch(root: Path) -> list[str]:
     """The paths that were committed since the branch left the default one."""
-    defaults = _existing(root, _DEFAULT_BRANCHES)
-    return between(root, f"{defaults[0]}...HEAD") if defaults else []
+    tip = commits.default_branch(root)
+    return between(root, f"{tip}...HEAD") if tip else []
 
 
 def in_last_commit(root: Path) -> list[str]:
     return between(root, "HEAD^..HEAD")
 
 
-def between(root: Path, commits: str) -> list[str]:
-    """Nothing if git does not have them."""
+def between(root: Path, span: str) -> list[str]:
+    """Nothing if git does not have those commits."""
     try:
-        return _listed(
-            root, "diff", "--name-only", "-z", "--no-renames", "--ignore-submodules", commits, "--"
-        )
+        return _listed(root, "diff", "--name-only", "-z", "--no-renames", "--ignore-submodules", span, "--")
     except ErrataError:
         return []
 
 
 def contents(root: Path, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
     """Of those paths that the commit has."""
-    paths = [path for path in paths if "\n" not in path]
-    if not (commit and paths):
-        return {}
+    names = {f"{commit}:{path}": path for path in paths if commit and "\n" not in path}
     try:
-        output = git(root, "cat-file", "--batch", given=_lines([f"{commit}:{path}" for path in paths]))
+        return {names[name]: data for name, data in commits.blobs(root, names).items()}
     except ErrataError:
         return {}
-    found, position = {}, 0
-    for path in paths:
-        start = output.index(b"\n", position) + 1
-        size = output[position:start].split()[-1]
-        position = start
-        if size.isdigit():
-            found[path] = output[start : start + int(size)]
-            position += int(size) + 1
-    return found
-
-
-def _existing(root: Path, names: Sequence[str]) -> list[str]:
-    try:
-        answers = git(root, "cat-file", "--batch-check=%(objecttype)", given=_lines(names)).split(b"\n")
-    except ErrataError:
-        return []
-    return [name for name, answer in zip(names, answers, strict=False) if answer == b"commit"]
-
-
-def _lines(names: Sequence[str]) -> bytes:
-    return os.fsencode("".join(f"{name}\n" for name in names))
 
 
 def _listed(root: Path, *arguments: str) -> list[str]:
-    return os.fsdecode(git(root, *arguments)).split("\0")[:-1]
+    return commits.fields(git(root, *arguments))

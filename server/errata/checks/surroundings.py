@@ -128,6 +128,8 @@ class OnDisk(OfCall):
         return self._earlier
 
     def project_of(self, file: str) -> Project:
+        if self._is_in_this_tree(file):
+            return self.project
         found = self._tree_at(file if os.path.isdir(file) else os.path.dirname(file)).project
         if found.root != self.project.root and found.git_dir and found.repository == self.project.repository:
             return found
@@ -152,6 +154,13 @@ class OnDisk(OfCall):
         committed = gitstate.contents(root, "HEAD", paths)
         return [Change(path, text_of(committed.get(path, b"")), text_at(root / path)) for path in paths]
 
+    def _is_in_this_tree(self, path: str) -> bool:
+        """The usual answer, for the price of a look at each folder on the way."""
+        inside = f"{self.project.root}{os.sep}"
+        while path.startswith(inside) and not os.path.lexists(os.path.join(path, ".git")):
+            path = os.path.dirname(path)
+        return path == str(self.project.root)
+
     def _paths(self, command: Command, listing: Callable[[Path], list[str]]) -> list[str]:
         project = self._tree_of(command).project
         if not (project.root and project.git_dir) or project.repository != self.project.repository:
@@ -172,7 +181,7 @@ class OnDisk(OfCall):
     def _tree_at(self, folder: str) -> branches.WorkTree:
         if folder not in self._trees:
             project = self.project
-            if folder != str(project.root):
+            if not self._is_in_this_tree(folder):
                 project = Project.find(project.settings, Path(folder))
             self._trees[folder] = branches.WorkTree(project)
         return self._trees[folder]

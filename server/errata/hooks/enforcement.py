@@ -152,7 +152,9 @@ class Enforcement:
         return waivers.written(checks, action.changes)
 
     def _is_allow_command(self, prompt: str) -> bool:
-        return slash_command(f"/{prompt.strip().removeprefix('/')[:100]}")[0] == "errata:allow"
+        prompt = prompt.lstrip()
+        is_ours = prompt.startswith(self._hook.client.allow_command)
+        return is_ours or slash_command(prompt)[0] in ("errata:allow", "allow")
 
     def _ask(self, question: str) -> None:
         client, reply = self._hook.client, self._reply

@@ -15,7 +15,7 @@ from errata.checks.surroundings import OnDisk, action_of
 from errata.errors import ErrataError, explain
 from errata.hooks.hook import Hook
 from errata.session.progress import ABSENT, Progress
-from errata.session.state import State, digest
+from errata.session.state import State
 from errata.session.worktree import Rewrite, TreeWatch, version_at, version_of
 from errata.shell.looking import only_looks
 from errata.wording import verdicts
@@ -139,7 +139,7 @@ def _note_changes(hook: Hook, progress: Progress) -> None:
         versions[path] = version_at(file)
         # With no event before the call, it is taken at its word.
         if not versions[path] and path not in progress.versions and file not in call.gone:
-            versions[path] = digest(repr(hook.event.tool_input))
+            versions[path] = str(time.time_ns())
     progress.left(versions)
     watch = _watch(hook) if start else None
     if watch and watch.has_begun:
@@ -153,8 +153,12 @@ def _note_rewrites(
     commands = action_of(hook.call, hook.project).commands
     verbs = [each.git_verb for each in commands if not _only_starts_a_branch(each.command.words)]
     is_own = not any(verb in _BRINGING_IN for verb in verbs)
+    has_committed, head = is_own and "commit" in verbs, watch.head
+    rewrites = watch.after_command(began, has_committed=has_committed)
+    # Other programs check out too, such as `gh pr checkout`.
+    is_own = is_own and (has_committed or watch.head == head)
     versions = {}
-    for rewrite in watch.after_command(began, has_committed=is_own and "commit" in verbs):
+    for rewrite in rewrites:
         file = os.path.join(hook.project.root or "", os.path.normpath(rewrite.path))
         if hook.project.is_record(file):
             continue

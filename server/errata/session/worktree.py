@@ -53,24 +53,24 @@ class TreeWatch:
         """`is_read` says whether some check reads the lines of the file at a path."""
         self._root, self._turn, self._is_read = root, turn, is_read
         self._folder = cache / "turns" / digest(f"{session} {root}")
-        self._head: str | None = None
+        self.head: str | None = None
         self._seen: dict[str, Seen] = {}
         self.rewrites: list[Rewrite] = []
         with contextlib.suppress(OSError, ValueError):
             turn_then, head, seen, rewrites = json.loads(self._notes.read_bytes())
             if turn_then == turn:
-                self._head, self.rewrites = head, [Rewrite(*each) for each in rewrites]
+                self.head, self.rewrites = head, [Rewrite(*each) for each in rewrites]
                 self._seen = {path: Seen(*each) for path, each in seen.items()}
 
     @property
     def has_begun(self) -> bool:
-        return self._head is not None
+        return self.head is not None
 
     def begin(self) -> None:
         self._clear_out()
         head, paths = gitstate.status(self._root)
         self._note(paths)
-        self._head = head
+        self.head = head
         self.save()
 
     def refresh(self, edited: Iterable[str]) -> None:
@@ -80,13 +80,13 @@ class TreeWatch:
 
     def after_command(self, began_ns: int, *, has_committed: bool) -> list[Rewrite]:
         """What changed since then. The caller adds what is to be judged to `rewrites`, and saves."""
-        old_head, earlier = self._head or "", dict(self._seen)
-        self._head, paths = gitstate.status(self._root)
-        if has_committed and old_head and self._head != old_head:
-            paths += gitstate.between(self._root, f"{old_head}..{self._head}")
+        old_head, earlier = self.head or "", dict(self._seen)
+        self.head, paths = gitstate.status(self._root)
+        if has_committed and old_head and self.head != old_head:
+            paths += gitstate.between(self._root, f"{old_head}..{self.head}")
         changed = [path for path in self._note([*earlier, *paths]) if self._written_at(path) >= began_ns]
         # After a checkout or a pull, what was clean is measured from the new commit.
-        commit = old_head if has_committed else self._head
+        commit = old_head if has_committed else self.head
         committed = gitstate.contents(self._root, commit, [path for path in changed if path not in earlier])
         rewrites = []
         for path in changed:
@@ -109,7 +109,7 @@ class TreeWatch:
     def save(self) -> None:
         # Events may overlap, and none of them waits for a lock.
         draft = self._made_folder / uuid.uuid4().hex
-        draft.write_text(json.dumps([self._turn, self._head, self._seen, self.rewrites]), encoding="utf-8")
+        draft.write_text(json.dumps([self._turn, self.head, self._seen, self.rewrites]), encoding="utf-8")
         os.replace(draft, self._notes)
 
     def end(self) -> None:
