@@ -166,6 +166,7 @@ def test_an_architecture_decision_has_the_status_that_it_states(typed, status):
             "paths:\n# new\n- b # two\n- d\n# old\n- a # one\n# - c",
         ),
         ("when:\n  # on a\n  - a\n  - b # two", {"when": ("b",)}, "when:\n  - b # two\n  # on a"),
+        ("checks:\n  # why\n  - no npm", {"checks": ({"forbid": "a"},)}, "checks:\n  - forbid: a\n  # why"),
         ("tags: [\n  a, # one\n  b # two\n]", {"tags": ("b", "c")}, "tags:\n  - b # two\n  - c"),
         (
             "checks:\n  # npm\n  - forbid: a # why\n  # yarn\n  - forbid: b # too",

@@ -154,6 +154,12 @@ def test_a_record_counts_as_archived_from_the_midnight_after_its_last_day(memory
     ],
 )
 def test_a_copy_left_by_a_conflict_is_named_and_not_enforced(memory, rule, name):
-    rule("a"), rule(name, CHECK), rule("_template", "always: true"), rule("use-a-template")
+    (
+        rule("a"),
+        rule(name, CHECK),
+        rule("_template", "always: true"),
+        rule("use-a-template"),
+        rule("use_base_64"),
+    )
     (problem,) = memory.snapshot().problems
-    assert (open_ids(memory), Path(problem.file).stem) == (["a", "use-a-template"], name)
+    assert (open_ids(memory), Path(problem.file).stem) == (["a", "use-a-template", "use_base_64"], name)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from errata.errors import ErrataError
 from errata.records.document import first_filled
 from errata.records.header import Entry
 from errata.records.layout import ParsedFile, header_lines
@@ -176,8 +177,16 @@ def _values_in(
     key: str, entry: Entry, lines: list[str], margin: str, read_list: ListReader
 ) -> list[tuple[Any, list[str]]]:
     """Each value in the lines of one bullet, or in one line between brackets, with its lines as a bullet."""
+
+    def read(*value_lines: str) -> list[Any]:
+        try:
+            return list(read_list(key, replace(entry, lines=value_lines)))
+        except ErrataError:
+            # The change may be the one that mends it.
+            return []
+
     if entry.is_bulleted():
-        values = list(read_list(key, replace(entry, lines=("", *lines))))
+        values = read("", *lines)
         if len(values) == 1:
             return [(values[0], lines)]
     else:
@@ -186,7 +195,7 @@ def _values_in(
             text = text.removeprefix("[")
         if text.count("]") > text.count("["):
             text = text.removesuffix("]")
-        values = list(read_list(key, replace(entry, lines=(f"[{text}]",))))
+        values = read(f"[{text}]")
     found = [(value, _bullet(value, margin + "  ")) for value in values]
     if found and lines[0] is not entry.lines[0]:
         found[-1][1][0] += _trailing_comment(lines[0])

@@ -126,12 +126,6 @@ def key_of(line: str) -> str | None:
     return found[1].strip().lower().replace(" ", "_").replace("-", "_")
 
 
-def quoted(text: str) -> str:
-    from errata.records.handler import HeaderHandler
-
-    return HeaderHandler().export({"key": text}).removeprefix("key: ")
-
-
 def without_bullet(line: str) -> str:
     """Spaces take its place, so that what follows stays aligned."""
     bullet = _BULLET.match(line)

@@ -13,7 +13,6 @@ from errata.records.document import Unreadable
 from errata.records.header import Entry
 from errata.records.layout import Layout, ParsedFile, day, flag, header_values, parse_file
 from errata.records.links import each_link, file_stem, is_our_id
-from errata.records.links import link_target as link_target
 from errata.records.record import (
     DECISIONS,
     FORMAT,

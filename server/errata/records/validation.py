@@ -47,6 +47,8 @@ def validated(kind: Kind, values: Mapping[str, Any]) -> dict[str, Any]:
     """The values in the types and spellings that are stored."""
     allowed = changeable_fields(kind)
     for name in values:
+        if name == "checks" and kind != "rule":
+            raise ErrataError(f"A {kind} has no field `checks`. Save a rule that has them and supersedes it.")
         if name not in allowed:
             raise ErrataError(f"A {kind} has no field `{excerpt(name, 40)}`. It has: {', '.join(allowed)}.")
     # Before any work is spent on it. A title may go below the header.

@@ -20,8 +20,8 @@ _ABOUT_A_REPOSITORY = ("license", "licence", "changelog", "contributing", "codeo
 _TEMPLATE = re.compile(r"(?:_|adr[-_]|\d+[-_](?:adr[-_])?)templates?(?:\.md|\.markdown)?|_template[-_ ].*")
 # What Dropbox, Nextcloud, Syncthing, git mergetool and patch leave beside a file.
 _CONFLICT_COPY = re.compile(
-    r"\([^()]*(?:conflicted copy|case conflict)[^()]*\)|\.sync-conflict-\d|_conflict-\d{8}"
-    r"|(?:[._](?:backup|base|local|remote)[._]\d+|\.(?:orig|bak))\.(?:md|markdown)$"
+    r"\([^()]*(?i:conflicted copy|case conflict)[^()]*\)|\.sync-conflict-\d|_conflict-\d{8}"
+    r"|(?:[._](?:BACKUP|BASE|LOCAL|REMOTE)[._]\d+|\.(?:orig|bak))\.(?:md|markdown)$"
 )
 _KIND_OF: Mapping[str, Kind] = {
     name: kind for kind, folder in FOLDERS.items() for name in (kind, f"{kind}s", folder)
@@ -138,11 +138,8 @@ def _walk(folder: os.DirEntry[str], fence: Path | None, listing: Listing, above:
         listing.linked.append(real)
     entries = _entries(folder.path, listing)
     is_repository = _is_repository(entries)
-    if (
-        is_repository
-        and folder.path not in listing.mounts
-        and any(e.name.lower() in _KIND_OF for e in entries)
-    ):
+    is_unlisted_repository = is_repository and folder.path not in listing.mounts
+    if is_unlisted_repository and any(entry.name.lower() in _KIND_OF for entry in entries):
         listing.mounts.append(folder.path)
         _scan_top(folder.path, fence, listing, is_mount=True)
         return
@@ -161,20 +158,26 @@ def _walk(folder: os.DirEntry[str], fence: Path | None, listing: Listing, above:
                 listing.problems.append(Problem(path, 1, "not loaded: its name is not UTF-8; rename it"))
             elif entry.is_dir():
                 _walk(entry, fence, listing, above | {real})
-            elif not name.endswith(_SUFFIXES):
-                if name.endswith(_NEAR_MISSES) or "." not in name:
-                    listing.problems.append(Problem(entry.path, 1, "not loaded: rename it to end in .md"))
-            elif _CONFLICT_COPY.search(name):
-                message = "not loaded: it is a copy left by a conflict; merge what it adds, and delete it"
-                listing.problems.append(Problem(entry.path, 1, message))
-            elif fence and entry.is_symlink():
-                if not stays_inside(Path(entry.path), fence):
-                    listing.problems.append(_link_problem(entry.path))
-            elif stat.S_ISREG((status := _stat(entry)).st_mode):
-                listing.stamps[entry.path] = stamp(status)
+            else:
+                _add_file(entry, fence, listing)
         except OSError:
             # Editors take a file away for a moment when they save it.
             continue
+
+
+def _add_file(entry: os.DirEntry[str], fence: Path | None, listing: Listing) -> None:
+    name = entry.name.lower()
+    if not name.endswith(_SUFFIXES):
+        if name.endswith(_NEAR_MISSES) or "." not in name:
+            listing.problems.append(Problem(entry.path, 1, "not loaded: rename it to end in .md"))
+    elif _CONFLICT_COPY.search(entry.name):
+        message = "not loaded: it is a copy left by a conflict; merge what it adds, and delete it"
+        listing.problems.append(Problem(entry.path, 1, message))
+    elif fence and entry.is_symlink():
+        if not stays_inside(Path(entry.path), fence):
+            listing.problems.append(_link_problem(entry.path))
+    elif stat.S_ISREG((status := _stat(entry)).st_mode):
+        listing.stamps[entry.path] = stamp(status)
 
 
 def _is_repository(entries: Sequence[os.DirEntry[str]]) -> bool:

@@ -89,13 +89,15 @@ def add_rule(
         return "\n".join(map(line, recipes.every()))
     if not (rule or title or recipe):
         raise ErrataError("Send `title`, or `rule` for a standing rule: one sentence that says what to do.")
-    reach: dict[str, Any] = {"always": bool(rule) if always is None else always, "paths": file_paths}
-    reach |= {"supersedes": supersedes, "checks": validated("rule", {"checks": checks})["checks"]}
+    if always is None:
+        always = bool(rule)
+    if title and rule and rule != title:
+        description = f"{rule}\n\n{description}" if description else rule
     record = _record(
         "rule",
         title or rule,
         scope,
-        text="\n\n".join(filter(None, (rule if title not in ("", rule) else "", description))),
+        text=description,
         what_was_wrong=what_was_wrong,
         what_is_right=what_is_right,
         why=why,
@@ -109,7 +111,10 @@ def add_rule(
         expires=expires or None,
         when=when,
         tags=tags,
-        **reach,
+        always=always,
+        paths=file_paths,
+        supersedes=supersedes,
+        checks=validated("rule", {"checks": checks})["checks"],
     )
     if recipe:
         record = recipes.filled_in(record, recipe)
@@ -248,7 +253,10 @@ def _does_more(record: Record, other: Record) -> bool:
 def resolution_of(record: Record) -> str:
     how = ", ".join(filter(None, (str(record.resolved or ""), one_line(record.prescription))))
     fix = one_line(record.resolution, 300)
-    return f"{line(record)}{_pattern_of(record)} -> resolved{how and f' ({how})'}{fix and ': '}{fix}"
+    said = f"{line(record)}{_pattern_of(record)} -> resolved"
+    if how:
+        said += f" ({how})"
+    return f"{said}: {fix}" if fix else said
 
 
 def _pattern_of(record: Record) -> str:
