@@ -43,6 +43,7 @@ def rules(project, rule):
                 "rtk git checkout v1 .errata/rules",
                 "git -C .errata restore -SW rules",
                 "git clean -fd",
+                "git rm -f '*.md'",
                 "errata forget pn",
                 "uvx --from ./errata errata edit pnpm",
                 "python3 -m errata add 'Use npm' --supersedes=pnpm",
@@ -73,6 +74,7 @@ def test_whatever_would_weaken_a_rule_with_checks_asks(agent, tool, given):
                 "rm -rf * node_modules .errata/rules/tone.md",
                 "mv /tmp/a.txt .",
                 "git rm -r --cached .",
+                "git rm -r . ':!.errata'",
                 "git restore --staged .errata",
                 "git clean -nd; git clean -fd src; git clean -fdX; git clean -fd -e .errata",
                 "find . -not -path './.errata/*' -name '*.pyc' -delete",
@@ -94,7 +96,7 @@ def test_other_calls_are_left_to_the_client(agent, tool, given):
 
 @pytest.mark.parametrize(
     "command",
-    ["git checkout {} -- .", "git checkout {} .", "git restore -s {} .", "git reset --hard {}"],
+    ["git checkout {} -- .", "git checkout {} .", "git restore -s {} :/", "git reset --hard {}"],
 )
 def test_restoring_the_whole_tree_asks_only_if_a_rule_would_change(agent, project, rule, command):
     for pattern in ("^yarn", "^npm"):

@@ -9,13 +9,20 @@ from itertools import pairwise
 from errata.checks.action import Subject
 from errata.errors import ErrataError
 from errata.shell import wrappers
-from errata.shell.parser import Command
+from errata.shell.command import Command
+from errata.shell.runners import innermost
 from errata.store.project import Project, git
 
 _CREATING = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
+_DETACHING = frozenset(("-d", "--detach"))
+_TRACKING = frozenset(("-t", "--track"))
+_RESTORING = frozenset(("--", "-p", "--patch", "--ours", "--theirs", "HEAD", ".", ""))
+_PREVIOUS = "-"
 
 
 class WorkTree:
+    """Asks git at most once for its branches, and once for its files."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
 
@@ -48,38 +55,56 @@ def subjects(
 ) -> list[Subject]:
     """After `git switch -c fix &&`, a push is no longer on main. Nor is one in another work tree."""
     found: list[Subject] = []
+    # For each work tree, by the branch that it starts on: the branches that it has been on.
     visited: dict[str | None, list[str | None]] = {}
     for command in commands:
         if not command.words:
             continue
-        words, start = wrappers.without_git_options(command.words), elsewhere(command)
-        history = visited.setdefault(start, [start])
-        plain = replace(command, words=words).text if words != tuple(command.words) else ""
-        found.append(Subject(command.text, branch=history[-1], plain=plain))
+        start = elsewhere(command)
+        branches = visited.setdefault(start, [start])
+        found.append(Subject(command.text, branch=branches[-1], plain=_without_git_options(command)))
+
+        running = innermost(command)
+        words = wrappers.without_git_options(running.words)
         branch = _switched_to(words)
-        if branch == "-":
-            history += history[-2:-1]
-        elif branch is not None and not (_may_name_file(words) and is_file(branch, command)):
-            history.append(branch)
+        if branch == _PREVIOUS:
+            branches += branches[-2:-1]
+        elif branch is not None and not (_may_name_file(words) and is_file(branch, running)):
+            branches.append(branch)
     return found
 
 
-def _switched_to(words: Sequence[str]) -> str | None:
-    """Empty for a detached head. None if the branch stays, or only the running shell could tell."""
-    if tuple(words[:2]) not in (("git", "switch"), ("git", "checkout")):
-        return None
-    arguments = list(words[2:-1] if words[-1] == "--" else words[2:])
-    if created := next((name for flag, name in pairwise(arguments) if flag in _CREATING), None):
-        return created
-    if {"-d", "--detach"} & {*arguments}:
+def _without_git_options(command: Command) -> str:
+    """Empty if it has none."""
+    if not wrappers.git_options(command.words):
         return ""
-    names = [word for word in arguments if word == "-" or not word.startswith("-")]
-    if len(names) != 1 or {"--", "-p", "--patch", "--ours", "--theirs", "HEAD", ".", ""} & {*arguments}:
+    return replace(command, words=wrappers.without_git_options(command.words)).text
+
+
+def _switched_to(words: Sequence[str]) -> str | None:
+    """Empty for a detached head, or a pull request's branch. None if it stays, as far as can be told."""
+    match words:
+        case ["gh", "pr", "checkout", *_]:
+            return ""
+        case ["git", "switch" | "checkout", *arguments, "--"] | ["git", "switch" | "checkout", *arguments]:
+            return _named_branch(arguments)
+    return None
+
+
+def _named_branch(arguments: Sequence[str]) -> str | None:
+    for flag, name in pairwise(arguments):
+        if flag in _CREATING:
+            return name
+    if _DETACHING.intersection(arguments):
+        return ""
+    names = [word for word in arguments if word == _PREVIOUS or not word.startswith("-")]
+    if len(names) != 1 or _RESTORING.intersection(arguments) or any(sign in names[0] for sign in "$`*"):
         return None
-    if any(sign in names[0] for sign in "$`*"):
-        return None
-    return names[0].partition("/")[2] if {"-t", "--track"} & {*arguments} else names[0]
+    if _TRACKING.intersection(arguments):
+        return names[0].partition("/")[2]
+    return names[0]
 
 
 def _may_name_file(words: Sequence[str]) -> bool:
-    return words[1] == "checkout" and not {*_CREATING, "-d", "--detach", "-t", "--track", "--"} & {*words}
+    only_for_branches = {*_CREATING, *_DETACHING, *_TRACKING, "--"}
+    return words[1] == "checkout" and only_for_branches.isdisjoint(words)

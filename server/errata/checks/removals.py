@@ -11,8 +11,8 @@ from pathlib import Path
 from errata.checks.calls import Call
 from errata.errors import ErrataError
 from errata.shell import wrappers
+from errata.shell.command import Command
 from errata.shell.find import Find
-from errata.shell.parser import Command
 from errata.shell.writers import LEAVES_FILES, Locate
 from errata.store.project import Project, git
 
@@ -21,6 +21,7 @@ _MOVERS = ("mv", "Move-Item", "Rename-Item")
 _OVERWRITERS = ("cp", "ln", "install", "rsync")
 _MOST_OPERANDS = 200
 _WILDCARD = re.compile(r"[*?[{]")
+_EXCLUDING = re.compile(r"^:(?:[!^]|\(exclude\))")
 _BRACES = re.compile(r"\{[^{}]*\}")
 
 
@@ -73,7 +74,9 @@ def _by_git(
     if flags & LEAVES_FILES:
         return []
     match verb:
-        case "rm" | "mv":
+        case "rm":
+            return _in_pathspecs(files, operands, locate, project)
+        case "mv":
             return _by_program(files, verb, operands, locate)
         case "clean":
             excluded = _values(arguments, "-e", "--exclude")
@@ -83,7 +86,7 @@ def _by_git(
                 question.append("--ignored")
             if "-x" not in flags:
                 question.append("--exclude-standard")
-            return _listed_by_git(_reached(files, locate, paths), project, question)
+            return _listed_by_git(_in_pathspecs(files, paths, locate, project), project, question)
         case "reset" if "--hard" in flags:
             return _differing(list(files), project, operands[:1] or ["HEAD"])
         case "restore" if flags & {"--worktree", "-W"} or not flags & {"--staged", "-S"}:
@@ -100,7 +103,26 @@ def _restored(
 ) -> list[str]:
     """`git checkout -- .` is common, and mostly leaves the rules as they are."""
     aimed = [path for path in paths if project.is_record(f"{locate(path)}{os.sep}")]
-    return _reached(files, locate, aimed) or _differing(_reached(files, locate, paths), project, source)
+    if reached := _reached(files, locate, aimed):
+        return reached
+    return _differing(_in_pathspecs(files, paths, locate, project), project, source)
+
+
+def _in_pathspecs(
+    files: Collection[str], words: Sequence[str], locate: Locate, project: Project
+) -> list[str]:
+    """To git, a wildcard crosses folders and takes hidden names, `:/` is the root, and `:!` leaves out."""
+    taken: set[str] = set()
+    left_out: set[str] = set()
+    for word in words:
+        plain = _EXCLUDING.sub("", word)
+        path = locate(f"{project.root}{plain[1:]}" if plain.startswith(":/") else plain)
+        if path:
+            matched = (
+                file for file in files if Path(file).is_relative_to(path) or fnmatch.fnmatch(file, path)
+            )
+            (taken if plain == word else left_out).update(matched)
+    return sorted(taken - left_out)
 
 
 def _differing(files: Sequence[str], project: Project, source: Sequence[str]) -> list[str]:

@@ -19,7 +19,7 @@ def run(since: str, place: Path | None, as_json: bool) -> None:
         checks = rules.rulebook.checks
         past = history.find(project, warn, place, first_day)
         transcripts = past.transcripts if checks else []
-        trial = try_checks(project, checks, transcripts, warn, since=first_day, progress=show)
+        trial = try_checks(project, rules.rulebook, transcripts, warn, since=first_day, progress=show)
         scores.keep(memory.journal, trial)
 
     if not checks:

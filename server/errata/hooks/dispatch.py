@@ -50,7 +50,7 @@ def _before_tool(hook: Hook) -> None:
     if hook.event.own_tool:
         permissions.approve_if_harmless(hook)
         return
-    guard.ask_before_muting(hook)
+    guard.ask_before_personal_choices(hook)
     holding.before_tool(hook)
     action.before_tool(hook)
     tracking.before_tool(hook)

@@ -10,8 +10,7 @@ from errata.errors import ErrataError
 from errata.hooks.hook import Hook
 from errata.records.links import links_in
 from errata.records.record import Record
-from errata.shell.parser import Command
-from errata.shell.runners import behind_runners
+from errata.shell.runners import innermost
 from errata.snapshot import Snapshot
 from errata.store.folders import MUTED
 from errata.store.project import Project
@@ -58,7 +57,7 @@ def by_call(project: Project, snapshot: Snapshot, trash: Trash, call: Call) -> l
     return list({rule.file: rule for rule in rules}.values())
 
 
-def ask_before_muting(hook: Hook) -> None:
+def ask_before_personal_choices(hook: Hook) -> None:
     """Which records the user mutes or shares is not the agent's to choose, with checks or without."""
     questions = list(_personal_choices(hook)) if hook.reply.permission != "deny" else []
     if not questions:
@@ -86,21 +85,16 @@ def _personal_choices(hook: Hook) -> Iterator[str]:
 def _changed(files: Collection[str], call: Call, project: Project) -> list[str]:
     changed = [file for file in call.writes if file in files]
     for command in call.commands:
-        for layer in (command, *behind_runners(command)):
-            changed += removals.among(files, layer, call, project)
+        changed += removals.among(files, innermost(command), call, project)
     return changed
 
 
 def _errata_commands(call: Call) -> Iterator[tuple[str, Sequence[str]]]:
     """The verb and the arguments of each `errata` command that would do more than print its help."""
     for command in call.commands:
-        words = _innermost(command).words
+        words = innermost(command).words
         if words[1:] and words[0] in _PROGRAMS and not {"--help", "-h"} & set(words[1:3]):
             yield words[1], words[2:]
-
-
-def _innermost(command: Command) -> Command:
-    return [command, *behind_runners(command)][-1]
 
 
 def _by_errata(snapshot: Snapshot, trash: Trash, verb: str, arguments: Sequence[str]) -> list[Record]:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from errata.budget import NO_DEADLINE, Deadline
 from errata.checks.action import Ending
-from errata.checks.check import Check, Finding
+from errata.checks.check import Finding
+from errata.checks.rulebook import Rulebook
 from errata.checks.scores import Firing, Score, Trial
 from errata.clients.client import Client
 from errata.clients.event import Event
@@ -20,13 +21,14 @@ from errata.session.replay import Replay
 from errata.store.backlog import Progress, unseen
 from errata.store.project import Project
 
+_RESULTS = ("PostToolUse", "PostToolUseFailure")
 _HOLDING_PATHS = ("command", "file_path", "notebook_path")
 _WORKTREE = re.compile(r".*worktrees[/\\][^/\\]+")
 
 
 def try_checks(
     project: Project,
-    checks: Sequence[Check],
+    rulebook: Rulebook,
     transcripts: Sequence[Transcript],
     warn: history.Warn,
     *,
@@ -35,7 +37,7 @@ def try_checks(
     progress: Progress = unseen,
 ) -> Trial:
     """The newest conversations first, one step at a time. Nothing in them is run."""
-    tally = _Tally(project, checks, since)
+    tally = _Tally(project, rulebook, since)
     for done, transcript in enumerate(sorted(transcripts, key=_last_written, reverse=True)):
         progress("Conversations read", done, len(transcripts))
         with history.skipped_if_unreadable(warn):
@@ -47,9 +49,9 @@ def try_checks(
 
 
 class _Tally:
-    def __init__(self, project: Project, checks: Sequence[Check], since: dt.date | None) -> None:
-        self._project, self._checks = project, checks
-        self._scores = {check.rule.file: Score(check.rule) for check in checks}
+    def __init__(self, project: Project, rulebook: Rulebook, since: dt.date | None) -> None:
+        self._project, self._rulebook = project, rulebook
+        self._scores = {check.rule.file: Score(check.rule) for check in rulebook.checks}
         # A resumed or forked conversation repeats its past. Only prompts and firings are remembered.
         self._seen: set[int] = set()
         self.trial = Trial(list(self._scores.values()), since)
@@ -90,9 +92,11 @@ class _Tally:
     def _replayed(self, transcript: Transcript) -> Iterator[tuple[Step, list[Finding]]]:
         root = self._project.root or self._project.settings.start
         old_root = _root_at_the_time(self._project, transcript.start().folder)
-        replay = Replay(self._checks, self._project)
+        replay = Replay(self._rulebook.checks, self._project)
         client = next(client for client in CLIENTS.values() if client.transcripts is type(transcript))
         for step in transcript.steps():
+            if step.event.hook_event_name in _RESULTS and not self._rulebook.looks_at_work:
+                continue
             yield step, _judged(replay, client, _moved(step.event, old_root, str(root)), step.branch)
 
 
@@ -104,7 +108,7 @@ def _judged(replay: Replay, client: Client, event: Event, branch: str) -> list[F
             replay.prompt()
         case "PreToolUse":
             return replay.before(event.tool_name, event.tool_input, event.cwd, branch).findings
-        case "PostToolUse" | "PostToolUseFailure":
+        case name if name in _RESULTS:
             outcome = client.parse(vars(event)).outcome
             ending = Ending(outcome.succeeded, outcome.output, outcome.is_background)
             replay.after(event.tool_name, event.tool_input, event.cwd, ending)

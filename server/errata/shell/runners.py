@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from errata.shell import wrappers
-from errata.shell.parser import Command
+from errata.shell.command import Command
 
 _MOST_LAYERS = 6
 _VERSION = re.compile(r"(?<=\w)(?:@|==)[\w.^~*-]+$")
@@ -84,6 +84,11 @@ def behind_runners(command: Command) -> list[Command]:
         layers.append(replace(command, words=words))
         words = _run_by(words)
     return layers
+
+
+def innermost(command: Command) -> Command:
+    """What runs in the end: the command itself, if it is no runner."""
+    return [command, *behind_runners(command)][-1]
 
 
 def _run_by(words: Sequence[str]) -> tuple[str, ...]:

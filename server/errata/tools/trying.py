@@ -43,5 +43,5 @@ def recent_record(memory: Memory, rule: Record) -> list[str]:
 def _tried(memory: Memory, rule: Record, since: dt.date | None, seconds: float) -> Trial:
     deadline, warn = Deadline.after(seconds), memory.warnings.append
     transcripts = history.find(memory.project, warn, since=since).transcripts
-    checks = Rulebook([rule], memory.project).checks
-    return try_checks(memory.project, checks, transcripts, warn, since=since, deadline=deadline)
+    rulebook = Rulebook([rule], memory.project)
+    return try_checks(memory.project, rulebook, transcripts, warn, since=since, deadline=deadline)
