@@ -21,6 +21,8 @@ PARTS = [
     "checks",
     "relay",
     "scaling",
+    "history",
+    "recipes",
     "report",
     "library",
 ]

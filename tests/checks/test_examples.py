@@ -77,7 +77,7 @@ def test_the_answer_says_what_the_check_matches_today(project, agent):
     assert (
         "Check 1 matches 2 lines of the repository today:\n"
         "  src/a.js:2: `console.log(1)`\n  src/a.js:3: `console.log(2)`\n"
-        "If any of these is innocent, narrow the check with revise.\n"
+        "If any of these is innocent, narrow the check.\n"
         "Check 2 matches 1 path of the repository today:\n  docs/a.md\n"
     ) in agent.call("add_rule", title="Tidy", checks=[lines, paths])
 

@@ -109,7 +109,7 @@ def surveyed(number: int, check: Check, survey: Survey) -> list[str]:
     for hit in survey.hits[:: max(count // _SAMPLES, 1)][:_SAMPLES]:
         where = f":{hit.line}: {_quoted(hit.text)}" if check.target.unit == "line" else ""
         lines.append(f"  {one_line(hit.path)}{where}")
-    return [*lines, "If any of these is innocent, narrow the check with revise."]
+    return [*lines, "If any of these is innocent, narrow the check."]
 
 
 def evidence(finding: Finding) -> str:
