@@ -100,6 +100,15 @@ def test_whatever_changes_a_file_makes_the_run_due(project, rule, turn, command)
     assert "a.py was changed" in turn.stop()
 
 
+def test_work_that_is_stashed_and_brought_back_still_needs_the_run(rule, turn):
+    rule("tests", TESTS)
+    turn.commit(a_py="1\n")
+    turn.write("a.py", "2\n")
+    turn.run("git stash -q")
+    turn.run("git stash pop -q")
+    assert turn.stop()
+
+
 def test_what_the_required_command_changes_does_not_call_for_it_again(project, rule, turn):
     rule("format", {"target": "finish", "require": r"format\.sh"})
     write(project.parent / "format.sh", "echo tidy > a.py")

@@ -203,5 +203,7 @@ def test_the_copies_go_with_the_turn(project, rule, turn, script, memory):
 
 def test_the_user_is_told_when_the_tree_cannot_be_watched(rule, script, monkeypatch):
     monkeypatch.setattr(worktree, "MAX_FILES", 3)
-    rule("log", NO_LOG)
+    for id in "abcd":
+        rule(id, NO_LOG)
+    assert script("touch a b c") == {}
     assert "does not see what scripts write" in script("touch a b c d").notice

@@ -199,8 +199,8 @@ def test_no_target_is_tested_for_outside_its_module():
     package, found = Path(errata.__file__).parent, []
     classes = {target.__name__ for target in TARGETS.values()}
     for file in package.rglob("*.py"):
-        # An importer has to choose the target of the check that it writes.
-        if file.parent.name in ("targets", "sources"):
+        # This importer translates hookify's rules, and so has to choose the target of each.
+        if file.parent.name == "targets" or file.name == "hookify.py":
             continue
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node).rpartition(".")[2] in classes:

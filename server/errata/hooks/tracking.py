@@ -160,8 +160,6 @@ def _note_rewrites(
     versions = {}
     for rewrite in rewrites:
         file = os.path.join(hook.project.root or "", os.path.normpath(rewrite.path))
-        if hook.project.is_record(file):
-            continue
         if not is_own:
             progress.found(rewrite.path, rewrite.after)
             continue
@@ -210,8 +208,7 @@ def _watch(hook: Hook) -> TreeWatch | None:
     project, conversation = hook.project, hook.conversation
     if not (project.root and project.git_dir) or conversation.shared(Running).slow_looks >= _MOST_SLOW_LOOKS:
         return None
-    is_read = hook.snapshot.rulebook.reads_lines_of
-    return TreeWatch(project.root, project.settings.cache, conversation.session, conversation.turn, is_read)
+    return TreeWatch(project, hook.snapshot.rulebook, conversation)
 
 
 @contextmanager

@@ -20,6 +20,8 @@ class Versions(NamedTuple):
     at_turn: str
     now: str
     order: int = 0
+    written: str = _UNSEEN
+    """As the agent last left it."""
 
 
 class Run(NamedTuple):
@@ -54,10 +56,15 @@ class Progress(State):
 
     def found(self, path: str, version: str) -> None:
         """The file is so, and not by the agent's hand."""
-        first, at_turn, now, order = self.versions.get(path, Versions(version, version, version))
-        self.versions[path] = Versions(
-            version if first == now else first, version if at_turn == now else at_turn, version, order
-        )
+        earlier = self.versions.get(path, Versions(version, version, version))
+        found = earlier._replace(now=version)
+        # The agent's work is its own again when it comes back, as by `git stash pop`.
+        if version != earlier.written:
+            if earlier.first == earlier.now:
+                found = found._replace(first=version)
+            if earlier.at_turn == earlier.now:
+                found = found._replace(at_turn=version)
+        self.versions[path] = found
 
     def left(self, versions: dict[str, str]) -> None:
         """The agent has left these files so."""
@@ -65,7 +72,7 @@ class Progress(State):
         for path, version in versions.items():
             earlier = self.versions.get(path, Versions(_UNSEEN, _UNSEEN, _UNSEEN))
             if version != earlier.now:
-                self.versions[path] = earlier._replace(now=version, order=order)
+                self.versions[path] = earlier._replace(now=version, order=order, written=version)
 
     def ran(self, checks: Iterable[Check], action: Action, ending: Ending) -> None:
         """Call it after `left`: what a formatter changes does not call for another run of it."""

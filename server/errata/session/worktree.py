@@ -12,16 +12,19 @@ import shutil
 import time
 import uuid
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from errata.checks import gitstate
 from errata.checks.changes import Change, bytes_at, text_of
+from errata.checks.rulebook import Rulebook
 from errata.errors import ErrataError
+from errata.session.conversation import Conversation
 from errata.session.progress import ABSENT
 from errata.session.state import digest
+from errata.store.project import Project
 
 MAX_FILES = 1000
 # A larger file is known by its size and its time alone.
@@ -47,18 +50,17 @@ class Rewrite(NamedTuple):
 class TreeWatch:
     """Of one work tree, in one turn. A reading raises ErrataError if the tree cannot be watched."""
 
-    def __init__(
-        self, root: Path, cache: Path, session: str, turn: int, is_read: Callable[[str], bool]
-    ) -> None:
-        """`is_read` says whether some check reads the lines of the file at a path."""
-        self._root, self._turn, self._is_read = root, turn, is_read
-        self._folder = cache / "turns" / digest(f"{session} {root}")
+    def __init__(self, project: Project, rulebook: Rulebook, conversation: Conversation) -> None:
+        assert project.root
+        self._project, self._root, self._rulebook = project, project.root, rulebook
+        self._turn = conversation.turn
+        self._folder = project.settings.cache / "turns" / digest(f"{conversation.session} {project.root}")
         self.head: str | None = None
         self._seen: dict[str, Seen] = {}
         self.rewrites: list[Rewrite] = []
         with contextlib.suppress(OSError, ValueError):
             turn_then, head, seen, rewrites = json.loads(self._notes.read_bytes())
-            if turn_then == turn:
+            if turn_then == self._turn:
                 self.head, self.rewrites = head, [Rewrite(*each) for each in rewrites]
                 self._seen = {path: Seen(*each) for path, each in seen.items()}
 
@@ -69,7 +71,7 @@ class TreeWatch:
     def begin(self) -> None:
         self._clear_out()
         head, paths = gitstate.status(self._root)
-        self._note(paths)
+        self._note(self._without_records(paths))
         self.head = head
         self.save()
 
@@ -84,7 +86,8 @@ class TreeWatch:
         self.head, paths = gitstate.status(self._root)
         if has_committed and old_head and self.head != old_head:
             paths += gitstate.between(self._root, f"{old_head}..{self.head}")
-        changed = [path for path in self._note([*earlier, *paths]) if self._written_at(path) >= began_ns]
+        changed = self._note([*earlier, *self._without_records(paths)])
+        changed = [path for path in changed if self._written_at(path) >= began_ns]
         # After a checkout or a pull, what was clean is measured from the new commit.
         commit = old_head if has_committed else self.head
         committed = gitstate.contents(self._root, commit, [path for path in changed if path not in earlier])
@@ -124,6 +127,11 @@ class TreeWatch:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return self._folder
 
+    def _without_records(self, paths: Iterable[str]) -> list[str]:
+        return [
+            path for path in paths if not self._project.is_record(os.path.normpath(f"{self._root}/{path}"))
+        ]
+
     def _note(self, paths: Iterable[str]) -> list[str]:
         """Those that are not as they were last seen."""
         distinct, changed = dict.fromkeys(paths), []
@@ -140,7 +148,7 @@ class TreeWatch:
 
     def _keep(self, path: str, data: bytes | None) -> str:
         version = version_of(data)
-        if data is not None and self._is_read(path):
+        if data is not None and self._rulebook.reads_lines_of(path):
             (self._made_folder / version).write_bytes(data)
         return version
 
