@@ -111,6 +111,14 @@ def test_what_since_left_out_is_still_new(talk, errata):
     assert texts(errata("scan", "--json", "--new")) == [[PNPM]]
 
 
+def test_a_bookmark_that_cannot_be_written_costs_only_a_warning(talk, errata, memory):
+    talk("one", PNPM)
+    write(memory.settings.state / "scanned", "A file, where a folder should be.")
+    ran = errata("scan", "--json", "--new")
+    assert (ran.code, texts(ran)) == (0, [[PNPM]])
+    assert "will read these again" in ran.err
+
+
 def test_each_project_has_its_own_bookmark_which_holds_no_words(talk, errata, project, memory, monkeypatch):
     path = talk("one", PNPM)
     errata("scan", "--new", path)

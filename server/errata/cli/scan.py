@@ -77,7 +77,7 @@ def run(
         lines = answer.lines if reading.count else []
         respond(as_json, {"conversations": reading.count, **answer.data}, [*lines, *reading.notes])
         if bookmark:
-            bookmark.save()
+            bookmark.save(memory.warnings.append)
 
 
 def _digest(memory: Memory, reading: Reading) -> Answer:

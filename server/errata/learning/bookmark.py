@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterable, Iterator
 
 from errata.clients.transcripts import Message, Transcript
-from errata.learning.history import formats
+from errata.errors import explain
+from errata.learning.history import Warn, formats
 from errata.learning.ownership import Owner, Ownership
 from errata.store.project import Project
 
@@ -18,7 +19,7 @@ class Bookmark:
         self._file = project.settings.state / "scanned" / _key(str(project.repository or project.folder))
         self._read: set[str] = set()
         self._reading: list[str] = []
-        with contextlib.suppress(FileNotFoundError):
+        with contextlib.suppress(OSError):
             self._read = set(self._file.read_text(encoding="ascii", errors="replace").split())
 
     def has_read(self, transcript: Transcript) -> bool:
@@ -36,12 +37,16 @@ class Bookmark:
                 self._reading.append(key)
                 yield message
 
-    def save(self) -> None:
+    def save(self, warn: Warn) -> None:
         """Only appends, so that two scans at once lose nothing."""
-        if self._reading:
+        if not self._reading:
+            return
+        try:
             self._file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             with self._file.open("a", encoding="ascii") as file:
                 file.write("".join(f"\n{key}" for key in self._reading))
+        except OSError as error:
+            warn(f"The next --new will read these again: {explain(error)}")
 
 
 def unread_conversations(project: Project, at_most: int = 100) -> int:

@@ -31,7 +31,7 @@ _KINDS = {
         r"|i (?:already |just )?(?:said|told|asked|thought we))\b|잖아|说过|言った"
     ),
     "an alternative": r"\b(?:instead|rather than)\b|, not \w|말고|아니라",
-    "a refusal": r"^(?:no|nope|wait|wrong|아니)[,.! ](?!worries|problem)",
+    "a refusal": r"^(?:no[,.!]|no (?:no|i|we|you|it|that|not|don'?t|use|just)\b|(?:nope|wait|wrong|아니)\b)",
     "a judgement": (
         r"\b(?:duplicat\w+|redundant|dry|re-?use|simpl(?:er|ify|icity)|over-?engineer\w*|hard-?cod\w+"
         r"|too (?:compl\w+|verbose|much|many|long|slow)|unnecessary|consistent)\b"

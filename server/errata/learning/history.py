@@ -75,7 +75,8 @@ def messages(transcripts: Sequence[Transcript], warn: Warn, progress: Progress =
         nonlocal done
         # A conversation that is still going on grows while it is read.
         done = min(done + size, total)
-        progress("Megabytes read", done // 10**6, total // 10**6)
+        if total >= 10**6:
+            progress("Megabytes read", done // 10**6, total // 10**6)
 
     seen = set()
     for transcript in transcripts:

@@ -14,7 +14,7 @@ _PRINTED = re.compile(
     r"\W{0,3}\d{4}-\d\d-\d\d[T ]\d|.{0,12}\d\d:\d\d:\d\d"
     r"|\s*(?:[{}\]|│├└⎿⏺❯✓✔✗●]|\[(?![a-z -]{1,20}\] \w)|[$+]\s|===|--- \w|//|at \S+ \(|-\w, --)"
     r"|\s*\S+:\d+(?::\d+)?:|\s*(?:\w*Error|error|fatal|remote|warning|FAIL|WARN|INFO|DEBUG)\b ?[:\[]"
-    r"|\S+@\S+ .{0,60}[%$>] "
+    r"|\S{1,60}@\S{1,60} .{0,60}[%$>] "
 )
 # People do not indent what they type, except a list.
 _INDENTED = re.compile(r"(?: {2,}|\t)(?![\s*•-]|\d{1,2}[.)] )")
