@@ -161,6 +161,7 @@ def test_every_example_command_gets_its_verdict(visit):
     for command, verdict in (
         ("npm i dayjs", "Blocked"),
         ("pnpm add", "Allowed"),
+        ("git push", "Blocked"),
         ("rm -rf", "Held"),
         ("echo", "Allowed"),
     ):

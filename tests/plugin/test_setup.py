@@ -18,9 +18,8 @@ def scan(claude, errata, monkeypatch):
     return lambda: errata("scan", "--json").json
 
 
-def the_scan_command(claude):
+def the_scan_command(told):
     """The call that a model makes if it does as it is told."""
-    told = claude.run("/errata:setup").sent(0)
     return call("Bash", command=re.search(r"```sh\n(.+)\n```", told)[1])
 
 
@@ -46,34 +45,43 @@ def test_scan_takes_a_subfolder_but_not_the_sibling_whose_transcripts_lie_beside
     assert [group["messages"][0]["text"] for group in scan()["groups"]] == [PNPM]
 
 
-def test_setup_scans_unprompted_and_the_picked_rule_stops_the_mistake_next_time(claude, scan):
-    claude.run(PNPM)
-    proposal = claude.run("/errata:setup", [the_scan_command(claude), "1. Use pnpm. Save it?"])
+def test_setup_tries_a_rule_on_history_unprompted_and_the_picked_rule_stops_the_mistake(claude, scan):
+    claude.write("CLAUDE.md", "Use pnpm, never npm.\n")
+    mistake = call("Bash", command="npm i --help")
+    claude.run(MIGRATIONS, [mistake], args=["--allowedTools", "Bash"])
+
+    told = claude.run("/errata:setup").sent(0)
+    draft = json.loads(re.search(r"(?s)```json\n(.+?)```", told)[1])
+    steps = [
+        call("Read", file_path=str(claude.project / "CLAUDE.md")),
+        call_errata("add_rule", recipe="list"),
+        call_errata("add_rule", **draft),
+        the_scan_command(told),
+    ]
+    proposal = claude.run("/errata:setup", [*steps, "1. CLAUDE.md says pnpm. Block npm?"])
     assert proposal.denied == []
-    assert PNPM not in proposal.sent(0)
-    assert PNPM in proposal.sent(1)
+    for index, news in enumerate(["no-force-push", "npm i --help", MIGRATIONS], 2):
+        assert news not in proposal.sent(index - 1)
+        assert news in proposal.sent(index)
     assert not (claude.project / ".errata").exists()
 
-    check = json.loads(re.search(r"(?s)```json\n(.+?)```", proposal.sent(0))[1])
-    save = call_errata("add_rule", title="Use pnpm, never npm", when=["add a dependency"], checks=[check])
-    picked = claude.run(
-        "Save 1.",
-        [save, call_errata("recall_corrections", task="add lodash as a dependency")],
-        args=["--resume", proposal.session_id, "--allowedTools", save["name"]],
-    )
-    assert picked.denied == []
-    assert "Use pnpm, never npm" in json.dumps(picked.requests[2]["messages"][-2:])
-
-    later = claude.run("Go on.", [call("Bash", command="npm i --help")], args=["--allowedTools", "Bash"])
-    assert later.denied == ["Bash"]
-    assert (scan()["groups"], scan()["recorded"]) == ([], 1)
+    save = call_errata("add_rule", **draft | {"dry_run": False})
+    claude.run("Save 1.", [save], args=["--resume", proposal.session_id, "--allowedTools", save["name"]])
+    assert claude.run("Go on.", [mistake], args=["--allowedTools", "Bash"]).denied == ["Bash"]
 
 
-def test_setup_without_history_asks_for_one_mistake_and_allows_no_other_command(claude):
-    scanning = the_scan_command(claude)
-    adding = call("Bash", command=scanning["input"]["command"].removesuffix("scan") + "add Hello")
-    conversation = claude.run("/errata:setup", [scanning, adding])
-    assert "most tired of" in conversation.sent(0)
-    assert "Found no new corrections" in conversation.sent(1)
-    assert conversation.denied == ["Bash"]
+def test_setup_without_history_asks_for_one_mistake_and_lets_nothing_be_saved_unasked(claude):
+    told = claude.run("/errata:setup --deleted").sent(0)
+    assert "gave, if any: --deleted" in told
+    assert "most tired of" in told
+    scanning = the_scan_command(told)["input"]["command"]
+    draft = json.loads(re.search(r"(?s)```json\n(.+?)```", told)[1])
+    steps = [
+        call("Bash", command=f"{scanning} --deleted"),
+        call("Bash", command=scanning.partition(" scan ")[0] + " add Hello"),
+        save := call_errata("add_rule", **draft | {"dry_run": False}),
+    ]
+    conversation = claude.run("/errata:setup --deleted", steps)
+    assert "Nothing to judge" in conversation.sent(1)
+    assert conversation.denied == ["Bash", save["name"]]
     assert not (claude.project / ".errata").exists()

@@ -36,7 +36,7 @@ _KINDS = {
         r"\b(?:duplicat\w+|redundant|dry|re-?use|simpl(?:er|ify|icity)|over-?engineer\w*|hard-?cod\w+"
         r"|too (?:compl\w+|verbose|much|many|long|slow)|unnecessary|consistent)\b"
     ),
-    "an order of steps": r"\bbefore (?:you|we|\w+ing)\b|\bfirst\b",
+    "an order of steps": r"\bbefore (?:you|we|\w+ing)\b|(?<!the )\bfirst(?:[,.?!]|$| (?:and|then|in)\b)",
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
 _SHOUTED = re.compile(r"\b(?:NEVER|ALWAYS|DO NOT|DON['’]?T|STOP|MUST|EVERY|ONLY)\b")

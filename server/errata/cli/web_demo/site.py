@@ -27,7 +27,13 @@ from errata.errors import ErrataError, explain
 
 LOOPBACK = "127.0.0.1"
 _LARGEST_REQUEST = 64_000
-_COMMANDS = ("cd storefront && npm i dayjs", "pnpm add dayjs", 'echo "npm install"', "rm -rf .errata")
+_COMMANDS = (
+    "cd storefront && npm i dayjs",
+    "pnpm add dayjs",
+    'echo "npm install"',
+    "git push -uf origin main",
+    "rm -rf .errata",
+)
 _COMMENT_LINE = re.compile(r"(?m)^<!--.*-->$")
 _OWN_FILES_ONLY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src data:;"

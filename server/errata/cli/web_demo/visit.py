@@ -36,6 +36,7 @@ class Visit:
         self._memory = memory
         self._agent = Agent(memory)
         self._agent.call("add_rule", **candle_shop.PNPM_RULE)
+        self._agent.call("add_rule", recipe="no-force-push")
         self._agent.call("add_rule", **candle_shop.STANDING_RULE)
         for mistake in ("The basket showed 19.990000001", "A refund was a cent short"):
             self._agent.call("log", **candle_shop.LESSON, what_happened=mistake)
