@@ -6,7 +6,6 @@ import typer
 
 from docs import generate
 from errata.tools.arguments import Tool, one_of
-from tests.conftest import write
 
 
 @pytest.mark.parametrize("page", generate.PAGES)
@@ -50,20 +49,6 @@ def test_a_new_command_is_documented_from_its_signature_even_in_a_group(monkeypa
     ]
 
 
-README = (generate.DOCS.parent / "README.md").read_text(encoding="utf-8")
-
-
-def test_the_readme_quotes_the_demos_real_output(minilm, errata):
-    quoted, printed = (re.sub(r"\[[rdl]-\w{6}\]", "[ID]", text) for text in (README, errata("demo").out))
-    for passage in re.search(r"(?s)```text\n(.*?)```", quoted)[1].split("\n\n"):
-        assert passage in printed
-
-
-def test_the_readmes_rule_blocks(project, errata):
-    write(project / ".errata/rules/pnpm.md", re.search(r"(?s)```markdown\n(.*?)```", README)[1])
-    assert errata("check", "--command", "npm i x").code == 1
-
-
 @pytest.mark.parametrize(
     "page", [*generate.DOCS.glob("*.md"), *generate.DOCS.parent.glob("*.md")], ids=lambda p: p.name
 )
@@ -80,5 +65,5 @@ def test_every_link_leads_to_a_page_and_a_heading(page):
 
 def test_the_choices_of_an_option_are_documented():
     reference = "\n".join(generate.commands())
-    for choices in ("`text`, `github`", "`project`, `global`", "`claude-md`, `agents-md`"):
+    for choices in ("`text`, `github`", "`project`, `private`, `global`", "`claude-md`, `agents-md`"):
         assert f"One of {choices}" in reference

@@ -19,7 +19,7 @@ def recalled(memory, query, **options):
 
 
 def test_the_documented_example_prints_what_the_page_says(project, capsys):
-    page = (Path(__file__).parents[1] / "docs/architecture.md").read_text("utf-8")
+    page = (Path(__file__).parents[1] / "docs/python.md").read_text("utf-8")
     code, output = re.search(r"(?s)```python\n(.*?)```.*?```text\n(.*?)```", page).groups()
     exec(code, {})
     assert capsys.readouterr().out == output
