@@ -1,6 +1,7 @@
 """`errata check` where git is not plain, and where something cannot be judged."""
 
 import shutil
+import subprocess
 
 import pytest
 
@@ -251,3 +252,12 @@ def test_code_is_judged_on_a_diff_and_a_message_in_a_command(project, rule, erra
     write(project / "a.py", "'time.sleep(1)'\ntime.sleep(\n    1\n)\n")
     assert errata("check").out == "a.py:2: [sleep] No sleep\n"
     assert errata("check", "--command", "git commit -m wip").out == "command:1: [wip] No wip\n"
+
+
+def test_a_file_in_conflict_is_not_taken_for_deleted(project, diverged, rule, errata):
+    rule("keep", {"target": "removed", "forbid": "b"})
+    write(project / "src/old.js", "b()\n")
+    commit(project)
+    subprocess.run(["git", "merge", "main"], capture_output=True, check=False)
+    assert "UU src/old.js" in git(project, "status", "--short")
+    assert errata("check", "--staged").code == 0

@@ -1,7 +1,7 @@
 """The changes between a commit and the index or the work tree."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from errata.store.project import git
 _MOST_PAIRS = 250_000
 _LEAST_SHARED_IN_A_MOVE = 0.5
 _SNIFFED_BYTES = 8000
+_ON_DISK, _NO_LINES = "on disk", "no lines"
 # With one of these, a file on disk is not the text that git holds.
 _CONVERTING = ("filter", "ident", "working-tree-encoding")
 
@@ -33,15 +34,16 @@ class _Entry:
     moved_from: str = ""
 
 
-_ON_DISK, _NO_LINES = "on disk", "no lines"
+class _Unread(Exception):
+    pass
 
 
 def since(root: Path, start: str, *, staged: bool) -> Diff:
     """From the commit `start` to the index, or to the work tree with its untracked files."""
     entries = list(_tracked(root, start, staged=staged))
-    untracked = (
-        [] if staged else commits.fields(git(root, "ls-files", "-z", "--others", "--exclude-standard"))
-    )
+    if staged:
+        return _read(root, entries)
+    untracked = commits.fields(git(root, "ls-files", "-z", "--others", "--exclude-standard"))
     entries += (_Entry(path, None, _ON_DISK) for path in untracked)
     _store_converted(root, [entry for entry in entries if entry.new == _ON_DISK])
     diff = _read(root, entries)
@@ -57,7 +59,8 @@ def whole(root: Path, paths: Collection[str]) -> Diff:
 def _tracked(root: Path, start: str, *, staged: bool) -> Iterator[_Entry]:
     options = ["--raw", "-z", "--find-renames", "--no-abbrev", "--no-ext-diff", "--no-relative"]
     if staged:
-        options.append("--cached")
+        # A file in conflict has no staged text yet, and would seem to be deleted.
+        options += ("--cached", "--diff-filter=u")
     fields = iter(commits.fields(git(root, "diff", *options, start, "--")))
     for header in fields:
         old_mode, new_mode, old, new, status = header.removeprefix(":").split()
@@ -95,30 +98,36 @@ def _read(root: Path, entries: Sequence[_Entry]) -> Diff:
     sides = {side for entry in entries for side in (entry.old, entry.new) if side}
     blobs = commits.blobs(root, sides - {_ON_DISK, _NO_LINES})
     diff = Diff()
-
-    def text(path: str, side: str | None) -> str | None:
-        if side is None:
-            return None
-        if side in blobs:
-            return text_of(blobs[side])
-        if side == _ON_DISK:
-            # A link has no lines of its own, and may lead anywhere.
-            if (root / path).is_symlink():
-                return ""
-            if not _is_unread_text(root / path):
-                return text_at(root / path)
-        elif side == _NO_LINES or commits.is_binary(root, side):
-            return ""
-        diff.unread.add(path)
-        return ""
-
     for entry in entries:
-        before, after = text(entry.path, entry.old), text(entry.path, entry.new)
-        if entry.path in diff.unread:
+        try:
+            before, after = (_text(root, entry.path, side, blobs) for side in (entry.old, entry.new))
+        except _Unread:
             # Beside a side that is unread, every line of the other would seem to have changed.
-            before, after = before and "", after and ""
+            before, after = (None if side is None else "" for side in (entry.old, entry.new))
+            diff.unread.add(entry.path)
         diff.changes.append(Change(entry.path, before, after, entry.moved_from))
     return diff
+
+
+def _text(root: Path, path: str, side: str | None, blobs: Mapping[str, bytes]) -> str | None:
+    if side is None:
+        return None
+    if side in blobs:
+        return text_of(blobs[side])
+    if side == _ON_DISK:
+        return _text_on_disk(root / path)
+    if side == _NO_LINES or commits.is_binary(root, side):
+        return ""
+    raise _Unread
+
+
+def _text_on_disk(file: Path) -> str | None:
+    # A link has no lines of its own, and may lead anywhere.
+    if file.is_symlink():
+        return ""
+    if _is_unread_text(file):
+        raise _Unread
+    return text_at(file)
 
 
 def _is_too_large(file: Path) -> bool:
