@@ -1,5 +1,6 @@
 """Remakes dashboard.png from the sample history: `make screenshot`. It needs `chromium` on the PATH."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -18,7 +19,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         file = Path(folder, "dashboard.html")
         demo = ["demo", "--dashboard", "--no-open", "--out", str(file)]
-        subprocess.run([sys.executable, "-m", "errata", *demo], check=True, stdout=subprocess.DEVNULL)
+        # With the program on the PATH, the page calls it `errata` and shows no folder of this machine.
+        env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+        subprocess.run(
+            [sys.executable, "-m", "errata", *demo], env=env, check=True, stdout=subprocess.DEVNULL
+        )
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": WIDTH, "height": 800}, offline=True)
         page.goto(file.as_uri())

@@ -49,6 +49,7 @@ def test_the_sample_dashboard_outlasts_the_demo_and_shows_none_of_the_users_reco
         "you correct it less",
         "fix failed",
         "needs a check",
+        "<b>10 times</b>",
         "The payment API returns floats",
         "<b>3 of 4</b>",
     ):

@@ -1,4 +1,5 @@
 import datetime as dt
+import json
 import os
 import re
 import stat
@@ -176,6 +177,24 @@ def test_a_record_says_that_it_is_standing_or_resolved_and_when(memory, words, l
     lesson("a", "Count in cents", status="resolved", resolved="2025-03-02", prescription="script")
     assert "StandingGiven at the start" in words()
     assert "Resolved2025-03-02, by a fix of the type script" in words()
+
+
+def test_the_page_shows_what_the_checks_found_in_past_conversations(errata, project, tmp_path, words):
+    write(project / ".errata/rules/npm.md", "---\nchecks: [{target: command, forbid: ^npm}]\n---\nUse pnpm")
+    assert "check --history" in words() and "would have fired in" not in words()
+    entries = [{"type": "user", "message": {"role": "user", "content": "Add dayjs"}}]
+    for number in range(2):
+        call = {
+            "type": "tool_use",
+            "id": f"t{number}",
+            "name": "Bash",
+            "input": {"command": f"npm i p{number}"},
+        }
+        entries.append({"type": "assistant", "message": {"role": "assistant", "content": [call]}})
+    place = {"cwd": str(project), "timestamp": "2026-01-01T10:00:00Z"}
+    past = write(tmp_path / "past.jsonl", "".join(json.dumps(entry | place) + "\n" for entry in entries))
+    assert errata("check", "--history", "--transcripts", past, "--json").json["rules"][0]["count"] == 2
+    assert "in 1 conversation" in words() and "Use pnpm 2 times" in words()
 
 
 def test_a_pattern_has_its_cause_and_prescription(agent, words, lesson):

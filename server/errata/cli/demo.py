@@ -3,7 +3,6 @@
 import contextlib
 import datetime as dt
 import functools
-import re
 import shlex
 import signal
 import tempfile
@@ -164,9 +163,22 @@ def _play(agent: Agent) -> None:
     first = agent.call("log", **LESSON, what_happened="The basket showed 19.990000001")
     _show("The agent logs a mistake in the shop's code:", _first_line(first))
     fix = {"resolution": "Added a line on prices to CLAUDE.md", "prescription_type": "claude_md"}
-    _show("It is fixed:", agent.call("resolve", ids=re.findall(r"^\[(.+?)\]", first), **fix))
-    _show("It happens again:", agent.call("log", **LESSON, what_happened="A refund was a cent short"))
-    _show("The report leads with it:", agent.call("report").partition("\nSeen once")[0])
+    _show("It is fixed:", agent.call("resolve", ids=[_saved_id(first)], **fix))
+    again = agent.call("log", **LESSON, what_happened="A refund was a cent short")
+    _show("It happens again:", again)
+    stronger = {
+        "name": LESSON["pattern"],
+        "ids": [_saved_id(again)],
+        "cause": "The payment API returns floats, and they spread.",
+        "prescription_type": "check",
+        "prescription": "Forbid parseFloat in the basket and the checkout.",
+    }
+    report = agent.call("report", patterns=[stronger]).partition("\nSeen once")[0]
+    _show("The agent prescribes a stronger fix, which the report keeps for the team:", report)
+
+
+def _saved_id(answer: str) -> str:
+    return answer[1:].partition("]")[0]
 
 
 def _first_line(answer: str) -> str:

@@ -2,12 +2,18 @@
 
 import contextlib
 import datetime as dt
+import json
 import os
 import sqlite3
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from errata.checks import scores
 from errata.hooks.runner import Hooks
+from errata.learning import history
+from errata.learning.trial import try_checks
 from errata.memory import Memory
 from errata.records.record import CheckData, Record
 from errata.store.journal import DAY
@@ -48,6 +54,7 @@ _RECORDS: tuple[tuple[Record, tuple[int, ...]], ...] = (
     (_rule("Never edit an old migration", "It has run already.", "change the orders table"), (103,)),
     (_rule("Store times in UTC", "The clocks change twice a year.", "show the time of an order"), (69,)),
     (Record("rule", "Coupon codes ignore case", paths=("storefront/coupons/**",)), (48,)),
+    (Record("rule", "Reuse the helpers in storefront/lib", review=True), (63,)),
     (Record("context", "Payments", text="Cards are charged when the order ships."), (108,)),
     (
         _lesson(
@@ -135,6 +142,10 @@ _WORK = {
     8: ("Install a date library with pnpm", "npm i dayjs"),
     23: ("Push the rebased branch", "git push --force"),
 }
+# One for each day of the month before.
+_EARLIER_COMMANDS = ("npm i dayjs", "git status", "npm install", "pnpm test", "ls") * 5 + (
+    "git push --force",
+) * 3
 
 
 def live_through(memory: Memory, today: dt.date) -> None:
@@ -164,6 +175,24 @@ def live_through(memory: Memory, today: dt.date) -> None:
             _age_by_a_day(memory)
     patterns = [each | {"ids": _open_ids(memory, each["name"])} for each in _PRESCRIPTIONS]
     TOOLS["report"].call(memory, {"patterns": patterns})
+    _try_checks_on_the_month_before(memory, today - dt.timedelta(days=_DAYS))
+
+
+def _try_checks_on_the_month_before(memory: Memory, first_day: dt.date) -> None:
+    """As `errata check --history` does, on conversations from before there was a rule."""
+    project, warn = memory.project, memory.warnings.append
+    with tempfile.TemporaryDirectory() as folder:
+        for ago, command in enumerate(_EARLIER_COMMANDS, 1):
+            call = {"type": "tool_use", "id": f"call-{ago}", "name": "Bash", "input": {"command": command}}
+            place = {"cwd": str(project.root), "timestamp": f"{first_day - dt.timedelta(ago)}T12:00:00Z"}
+            entries = [
+                {"type": role, "message": {"role": role, "content": content}, **place}
+                for role, content in (("user", f"Go on with task {ago}"), ("assistant", [call]))
+            ]
+            lines = "".join(f"{json.dumps(entry)}\n" for entry in entries)
+            Path(folder, f"{ago}.jsonl").write_text(lines, encoding="utf-8")
+        transcripts = history.find(project, warn, Path(folder)).transcripts
+        scores.keep(memory.journal, try_checks(project, memory.snapshot().rulebook.checks, transcripts, warn))
 
 
 def _open_ids(memory: Memory, pattern: str) -> list[str]:

@@ -4,6 +4,8 @@ import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from errata.checks import scores
+from errata.checks.scores import KeptScore
 from errata.records.record import Problem, Record
 from errata.report import statistics
 from errata.report.dashboard.trend import Trend, trend
@@ -30,6 +32,8 @@ class Figures:
     """The files of the rules that were broken since they last changed."""
     unusable: set[str]
     """The files of the rules that have a check which is skipped."""
+    history: list[tuple[Record, KeptScore]]
+    """What the last `check --history` found, the most broken rule first."""
     records: list[Record]
     links: dict[str, list[Record]]
     """By file."""
@@ -54,6 +58,7 @@ def gather(snapshot: Snapshot, journal: Journal, today: dt.date) -> Figures:
         rules=rules,
         ignored={rule.file for pattern in counted.findings.patterns for rule in pattern.ignored},
         unusable={problem.file for problem in snapshot.rulebook.problems},
+        history=_history(rules, scores.kept(journal)),
         records=records,
         links=_links(snapshot, records),
         superseded_by=snapshot.superseded_by,
@@ -64,6 +69,13 @@ def gather(snapshot: Snapshot, journal: Journal, today: dt.date) -> Figures:
 
 def _interest(rule: Activity) -> tuple[int, int, int]:
     return rule.corrected_again, rule.counts["blocked"], rule.counts["delivered"]
+
+
+def _history(rules: list[Activity], kept: Mapping[str, KeptScore]) -> list[tuple[Record, KeptScore]]:
+    latest = max((score.tried for score in kept.values()), default=None)
+    of_latest = {id: score for id, score in kept.items() if score.tried == latest}
+    tried = [(rule.record, of_latest[rule.record.id]) for rule in rules if rule.record.id in of_latest]
+    return sorted(tried, key=lambda pair: -pair[1].count)
 
 
 def _links(snapshot: Snapshot, records: list[Record]) -> dict[str, list[Record]]:
