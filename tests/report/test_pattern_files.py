@@ -115,6 +115,13 @@ def test_two_files_of_one_name_are_told(file, errata):
     assert "manual-release.md has the same name" in errata("doctor").out
 
 
+def test_one_name_that_is_sent_twice_is_one_pattern(agent, lesson, first):
+    for id in "ab":
+        lesson(id, f"Lesson {id}")
+    agent.call("report", patterns=[{"name": "Manual release", "ids": "a"}, RELEASE | {"ids": "b"}])
+    assert first("name", "count", "prescription_type") == ("manual release", 2, "script")
+
+
 def test_a_regrouping_changes_only_what_it_sends(file, agent):
     mine = AS_WRITTEN.replace("script\n", "script # agreed\nowner: kim\n") + "\n## Notes\n\nMine.\n"
     write(file, mine)

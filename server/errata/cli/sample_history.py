@@ -192,7 +192,7 @@ def _try_checks_on_the_month_before(memory: Memory, first_day: dt.date) -> None:
             lines = "".join(f"{json.dumps(entry)}\n" for entry in entries)
             Path(folder, f"{ago}.jsonl").write_text(lines, encoding="utf-8")
         transcripts = history.find(project, warn, Path(folder)).transcripts
-        scores.keep(memory.journal, try_checks(project, memory.snapshot().rulebook.checks, transcripts, warn))
+        scores.keep(memory.journal, try_checks(project, memory.snapshot().rulebook, transcripts, warn))
 
 
 def _open_ids(memory: Memory, pattern: str) -> list[str]:

@@ -2,12 +2,12 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from errata.errors import ErrataError
-from errata.records.display import label, one_line
+from errata.records.display import label
 from errata.records.masking import mask
 from errata.records.pattern_file import pattern_key
 from errata.records.record import Record
@@ -18,6 +18,7 @@ from errata.report.revisions import Revisions
 from errata.snapshot import Snapshot
 from errata.store import pattern_files
 from errata.store.journal import Journal
+from errata.store.pattern_files import PatternFiles
 from errata.store.project import Project
 from errata.store.writer import FileWrite
 
@@ -47,12 +48,8 @@ def plan(groupings: Sequence[Grouping], snapshot: Snapshot, journal: Journal) ->
     files, revisions = pattern_files.load(project), Revisions(project, journal)
     present = {pattern_key(each.name): each for each in findings.gather(snapshot, journal, files).patterns}
     planned = Regrouping({}, [], [])
-    for grouping in groupings:
-        name = " ".join(mask(grouping.name).split())
-        if file := files.named(name):
-            name = file.name
-        if pattern_key(name) in map(pattern_key, planned.names):
-            raise ErrataError(f'"{one_line(name, 80)}" is given twice. Nothing was changed; send it once.')
+    for grouping in _one_for_each_name(groupings, files):
+        name = grouping.name
         members = [snapshot.get(id) for id in grouping.ids]
         for record in members:
             _require_groupable(record, name, planned)
@@ -76,6 +73,18 @@ def note(regrouping: Regrouping, journal: Journal) -> None:
     """Once it is written. Within the day, this tells what came after it."""
     for name in regrouping.names:
         journal.mark("regrouped", pattern_key(name))
+
+
+def _one_for_each_name(groupings: Sequence[Grouping], files: PatternFiles) -> list[Grouping]:
+    """Each with the name as it is stored. Of two with one name the last counts, with the records of both."""
+    found: dict[str, Grouping] = {}
+    for grouping in groupings:
+        name = " ".join(mask(grouping.name).split())
+        if file := files.named(name):
+            name = file.name
+        earlier = found.get(pattern_key(name), Grouping(name, ()))
+        found[pattern_key(name)] = replace(grouping, name=name, ids=[*earlier.ids, *grouping.ids])
+    return list(found.values())
 
 
 def _personal_folder(project: Project, members: Sequence[Record]) -> Path:
