@@ -19,8 +19,8 @@ class _Check:
         str,
         one_of(
             *TARGETS,
-            description="command: each simple command; script: the whole call; edit, removed: each line; "
-            "tool: `NAME JSON` of another tool's call. The log skill has an example of each",
+            description="command: each simple command; script: the whole call; edit, removed: each line. "
+            "Examples: the log skill",
         ),
     ]
     forbid: Annotated[str, "Python regex; for code, an ast-grep pattern"] = ""
@@ -28,11 +28,11 @@ class _Check:
         str, "finish, before: a command that must succeed after paths change; message: a regex"
     ] = ""
     require_change: Annotated[Texts, "finish, before: globs that must change when paths do"] = ()
-    command: Annotated[str, "before: regex of the command to guard"] = ""
+    command: Annotated[str, "before: regex of the guarded command"] = ""
     unless: Annotated[str, "Regex that excuses a match"] = ""
     paths: Texts = ()
     cwd: Annotated[Texts, "Globs of the command's folder; . is the root"] = ()
-    runners: Annotated[bool, "command: also behind uv run, npx and the like"] = False
+    runners: Annotated[bool, "Also behind uv run, npx"] = False
     of: Annotated[str, one_of("commit", "pr")] = ""
     language: Annotated[str, "For code"] = ""
     rule: Annotated[Object, "For code: an ast-grep rule"] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class _Check:
     branch: str = ""
     action: Annotated[str, one_of(*ACTIONS, description="hold: stop once")] = ""
     catches: Annotated[Texts, "Breaches; required except for finish, before"] = ()
-    allows: Annotated[Texts, "Innocent look-alikes, or commands that satisfy require; required"] = ()
+    allows: Annotated[Texts, "Required: near misses, or what satisfies require"] = ()
 
 
 Checks = Annotated[
