@@ -38,6 +38,8 @@ class Settings:
     """Empty also when the user has opted out."""
     command: str = "errata"
     """What the user types to run this installation."""
+    reads_history: bool = False
+    """Whether the user's past conversations may be read. A store set up apart, as a demo's, may not."""
     ask: bool = False
     """Whether the client is left to ask the user about every save."""
 
@@ -80,6 +82,7 @@ class Settings:
             publish_as=text("ERRATA_PUBLISH_AS"),
             telemetry_url="" if opted_out else text("ERRATA_TELEMETRY_URL"),
             command=_command(variables.get("PATH", ""), path("CLAUDE_PLUGIN_DATA")),
+            reads_history=True,
         )
 
 

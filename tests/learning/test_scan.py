@@ -4,6 +4,7 @@ import re
 import pytest
 
 from errata.clients.claude_transcripts import ClaudeTranscript
+from errata.clients.transcripts import Start
 from errata.learning import history, scan
 from errata.learning.bookmark import unread_conversations
 from tests.clients.test_transcripts import assistant, text, transcript, user
@@ -152,6 +153,15 @@ def test_other_projects_are_read_only_with_all_or_a_path(talk, errata, project):
     assert texts(errata("scan", "--json", other)) == [[PNPM]]
     assert sorted(texts(errata("scan", "--json", "--all"))) == [[MIGRATIONS], [PNPM]]
     assert f"in: {project.with_name('shop-web')}" in errata("scan", "--all").out
+
+
+def test_the_demo_opens_no_transcript_though_it_saves_a_check(talk, errata, monkeypatch):
+    talk("one", PNPM)
+    opened = []
+    monkeypatch.setattr(ClaudeTranscript, "start", lambda transcript: opened.append(transcript) or Start())
+    assert (errata("demo").code, opened) == (0, [])
+    errata("scan")
+    assert len(opened) == 1
 
 
 def test_the_clients_own_config_folder_is_honoured(talk, errata, home, monkeypatch):

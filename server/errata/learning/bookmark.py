@@ -55,7 +55,7 @@ def unread_conversations(project: Project, at_most: int = 100) -> int:
         return 0
     bookmark, ownership = Bookmark(project), Ownership(project)
     count = 0
-    for kind, home in formats().items():
+    for kind, home in formats(project.settings).items():
         for transcript in kind.near(home, project.root):
             if count == at_most:
                 break

@@ -13,6 +13,7 @@ from errata.clients.transcripts import Message, Transcript
 from errata.errors import ErrataError, explain
 from errata.learning.ownership import Owner, Ownership
 from errata.records.dates import parse_date
+from errata.settings import Settings
 from errata.store.backlog import Progress, unseen
 from errata.store.project import Project
 
@@ -30,8 +31,10 @@ class History:
     of_others: int = 0
 
 
-def formats() -> dict[type[Transcript], Path]:
+def formats(settings: Settings) -> dict[type[Transcript], Path]:
     """Each kind of transcript that can be read, with the folder in which its client keeps them."""
+    if not settings.reads_history:
+        return {}
     kinds = [client.transcripts for client in CLIENTS.values() if client.transcripts]
     return {kind: kind.home(os.environ) for kind in kinds}
 
@@ -51,7 +54,7 @@ def find(
     if place and not (place.is_file() or place.is_dir()):
         raise ErrataError(f"{place} is neither a file nor a folder. Save the transcript as a file first.")
     history, ownership = History(), Ownership(project)
-    for kind, home in formats().items():
+    for kind, home in formats(project.settings).items():
         for transcript in kind.below(place.resolve() if place else home):
             with skipped_if_unreadable(warn):
                 if since and dt.date.fromtimestamp(transcript.path.stat().st_mtime) < since:

@@ -56,7 +56,7 @@ class Sources:
                 "No conversation was started in this project. To read those of the others, add --all."
             )
         elif not transcripts:
-            folders = place or " or ".join(map(str, history.formats().values()))
+            folders = place or " or ".join(map(str, history.formats(self.project.settings).values()))
             notes.append(one_line(f"No conversations were found in {folders}.", 500))
         if past.unplaced and not deleted:
             notes.append(
