@@ -48,6 +48,8 @@ def rules(project, rule):
                 "uvx --from ./errata errata edit pnpm",
                 "python3 -m errata add 'Use npm' --supersedes=pnpm",
                 "echo '{}' | /opt/data/errata hook",
+                "echo '{}' | /opt/data/errata-relay gemini /opt/servers",
+                "echo '{}' | python3 -E /opt/errata/relay.py gemini /opt/servers",
             )
         ),
     ],
@@ -83,6 +85,7 @@ def test_whatever_would_weaken_a_rule_with_checks_asks(agent, tool, given):
                 "find .errata -type d -empty -delete",
                 "find .errata -name '*.md' -exec grep rm {} +",
                 "errata hook --help",
+                "cat server/errata/relay.py",
                 "errata show pnpm",
                 "errata forget tone",
                 "echo errata forget pnpm",

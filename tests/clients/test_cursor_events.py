@@ -40,7 +40,7 @@ def test_the_briefing_comes_at_the_start_and_after_a_compaction_with_the_next_re
 def test_what_a_prompt_recalls_comes_once_with_the_first_result(send, project):
     write(project / ".errata/rules/lock.md", f"# Lock files\n\n{LONG}Regenerate them with care.")
     send("sessionStart")
-    assert send("beforeSubmitPrompt", prompt="Regenerate the lock files") == {}
+    assert send("beforeSubmitPrompt", prompt="Regenerate the lock files") == {"continue": True}
     assert "with care" in ran(send, "ls", 0)["additional_context"]
     assert ran(send, "ls", 0) == {}
 
@@ -127,3 +127,17 @@ def test_a_rule_that_does_not_read_is_told_through_the_agent(send, project):
     rule(project, {"target": "command", "forbid": "("})
     send("beforeSubmitPrompt", prompt="Hello")
     assert "Tell the user: Errata: " in ran(send, "ls", 0)["additional_context"]
+
+
+def test_a_check_that_stops_holding_is_told_through_the_agent(send, project):
+    rule(project, {"target": "command", "forbid": "^npm i"})
+    send("sessionStart")
+    (project / ".errata/rules/r.md").unlink()
+    assert send("beforeShellExecution", command="npm i") == {}
+    assert "[r]" in ran(send, "npm i", 0)["additional_context"].partition("Tell the user")[2]
+
+
+def test_another_servers_tool_is_judged_under_its_full_name(send, project):
+    rule(project, {"target": "tool", "forbid": '^mcp__db__run .*"sql": "DROP'})
+    call = {"mcp_server_name": "db", "tool_name": "run", "tool_input": '{"sql":"DROP TABLE a"}'}
+    assert send("beforeMCPExecution", **call)["permission"] == "deny"

@@ -171,5 +171,6 @@ def test_an_installation_that_is_gone_denies_nothing_and_says_so(hook, gone):
 
 
 def test_an_unknown_client_is_named_without_a_failing_status(errata):
+    assert errata("hook", "--client").code == 0
     ran = errata("hook", "--client", "zed", stdin="{}")
     assert (ran.code, "--client takes one of" in ran.json["systemMessage"]) == (0, True)

@@ -52,7 +52,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from errata.records.display import excerpt
 
     print(f"errata: {excerpt(message, 2000)}", file=sys.stderr)
-    return WRONG_CALL
+    # A client takes a hook's failure for a denial.
+    return 0 if words[:1] == ["hook"] else WRONG_CALL
 
 
 def application(wanted: Sequence[str] = ()) -> TyperGroup:

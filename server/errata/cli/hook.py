@@ -5,7 +5,7 @@ import typer
 
 from errata.hooks import command
 
-# A usage error exits with 2, which would make the client reject the user's prompt.
+# A hook that a later version has written is still answered.
 CONTEXT = {"ignore_unknown_options": True, "allow_extra_args": True}
 
 Sender = Annotated[

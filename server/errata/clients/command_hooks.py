@@ -64,9 +64,7 @@ class CommandHookClient(Client):
         if reply.send_back:
             state.expected_echo, state.was_sent_back = digest(reply.send_back.strip()), True
         if not self.can_notify:
-            reply.context += (
-                f"Tell the user: {line}" for line in reply.notices if line in reply.lasting_notices
-            )
+            reply.context += (f"Tell the user: {line}" for line in reply.notices if line in reply.alerts)
 
         waiting = state.waiting_context
         if event.hook_event_name == "SessionStart" and reply.context:

@@ -118,6 +118,8 @@ class Cursor(CommandHookClient):
             for_user = "\n".join(reply.notices) if reply.permission == "deny" else ""
             answer["permission"] = reply.permission
             answer["agent_message"], answer["user_message"] = reply.reason, for_user or reply.reason
+        if event.source == "beforeSubmitPrompt":
+            answer["continue"] = True
         if reply.send_back:
             answer["followup_message"] = reply.send_back
         if reply.context:

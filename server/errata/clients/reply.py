@@ -19,6 +19,8 @@ class Reply:
     """For the user."""
     lasting_notices: list[str] = field(default_factory=list)
     """For the user, unless they were told in this session."""
+    alerts: list[str] = field(default_factory=list)
+    """Those of the notices that must reach the user, if need be through the agent."""
     permission: Permission | None = None
     reason: str = ""
     send_back: str = ""
@@ -33,6 +35,11 @@ class Reply:
 
     def tell_once(self, notice: str) -> None:
         self.lasting_notices.append(notice)
+        self.alerts.append(notice)
+
+    def alert(self, notice: str) -> None:
+        self.notices.append(notice)
+        self.alerts.append(notice)
 
     def note(self, type: Type, records: Sequence[Record], detail: str = "") -> None:
         self.notes.append((type, records, detail))

@@ -22,9 +22,9 @@ def announce(hook: Hook) -> None:
         return
     # The problem that was just reported says more.
     if off := [held for held in shift.off if held.id not in snapshot.troubled_rules]:
-        hook.reply.notices.append(announcements.off(off, snapshot))
+        hook.reply.alert(announcements.off(off, snapshot))
     if shift.back:
-        hook.reply.notices.append(announcements.back(shift.back))
+        hook.reply.alert(announcements.back(shift.back))
     arrived = pulls.new_from_git(snapshot, hook.memory.journal)
     if arrived:
-        hook.reply.notices.append(announcements.arrived(arrived, hook.project.settings.command))
+        hook.reply.alert(announcements.arrived(arrived, hook.project.settings.command))

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from errata.checks import removals
 from errata.checks.calls import Call
+from errata.clients.install.launch import is_hook_command
 from errata.errors import ErrataError
 from errata.hooks.hook import Hook
 from errata.records.links import links_in
@@ -95,6 +96,8 @@ def _errata_commands(call: Call) -> Iterator[tuple[str, Sequence[str]]]:
         words = innermost(command).words
         if words[1:] and words[0] in _PROGRAMS and not {"--help", "-h"} & set(words[1:3]):
             yield words[1], words[2:]
+        elif words and words[0].startswith(("python", "errata-relay")) and is_hook_command(" ".join(words)):
+            yield "hook", ()
 
 
 def _by_errata(snapshot: Snapshot, trash: Trash, verb: str, arguments: Sequence[str]) -> list[Record]:

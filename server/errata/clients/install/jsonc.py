@@ -33,7 +33,7 @@ class _Container:
 
 
 def parse(text: str) -> Any:
-    return json.loads(strict) if (strict := _strict(text)).strip() else {}
+    return json.loads(_strict(text).rstrip() or "{}")
 
 
 def put(text: str, path: Sequence[str | int], value: Any) -> str:
@@ -60,8 +60,11 @@ def drop(text: str, path: Sequence[str | int]) -> str:
         head = head[:at] + head[at + 1 :]
     head = head.rstrip(" \t")
     if head.endswith("\n"):
-        rest_of_line = re.match(r"[ \t]*\r?\n", tail)
-        tail = tail[rest_of_line.end() :] if rest_of_line else _indent_at(text, member.start) + tail.lstrip()
+        if rest_of_line := re.match(r"[ \t]*\r?\n", tail):
+            tail = tail[rest_of_line.end() :]
+        else:
+            # What followed on the member's line takes its place.
+            tail = _indent_at(text, member.start) + tail.lstrip()
     if len(head.rstrip()) == container.opening + 1 and tail.lstrip().startswith(("}", "]")):
         return head.rstrip() + tail.lstrip()
     return head + tail
@@ -102,7 +105,9 @@ def _container(strict: str, opening: int) -> _Container:
     decode, at = json.JSONDecoder().raw_decode, opening + 1
     members: list[_Member] = []
     while strict[start := _next_token(strict, at)] not in "}]":
-        key, at = decode(strict, start) if strict[opening] == "{" else (len(members), start)
+        key, at = len(members), start
+        if strict[opening] == "{":
+            key, at = decode(strict, start)
         value = _next_token(strict, at)
         at = decode(strict, value)[1]
         members.append(_Member(key, start, value, at))
@@ -119,7 +124,12 @@ def _strict(text: str) -> str:
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda found: re.sub(r"[^\n]", " ", found[0]) if found[1] else found[0], text)
+    """With spaces for what the pattern's group matches. It matches strings too, only to pass over them."""
+
+    def blank(found: re.Match[str]) -> str:
+        return re.sub(r"[^\n]", " ", found[0]) if found[1] else found[0]
+
+    return pattern.sub(blank, text)
 
 
 def _rendered(value: Any, text: str, indent: str | None) -> str:

@@ -19,7 +19,7 @@ _FOLDERS = ("ERRATA_HOME", "HF_HOME", "HF_HUB_CACHE", "SSL_CERT_FILE", "XDG_CACH
 _AS_TYPED = ("ERRATA_DIR", "ERRATA_MODEL", "ERRATA_QUIET", "HF_HUB_OFFLINE")
 # These keep PYTHONPATH and the working directory off the import path. -I would hide `pip --user`.
 _ISOLATED = ("-E", "-P")
-_HOOK_COMMAND = re.compile(r"errata[/\\]relay\.py|[/\\]errata-relay\b")
+_HOOK_COMMAND = re.compile(r"errata[/\\]relay\.py|\berrata-relay\b")
 
 
 def command(env: Mapping[str, str]) -> list[str]:

@@ -21,8 +21,7 @@ def parse(text: str) -> Any:
 def put(text: str, path: Sequence[str | int], value: Any) -> str:
     # tomlkit would put a new table between the next one and the comment above that.
     if isinstance(value, dict):
-        table = tomlkit.dumps(reduce(lambda inner, key: {str(key): inner}, reversed(path), value))
-        appended = text + ("" if not text else "\n" if text.endswith("\n") else "\n\n") + table
+        appended = _with_table(text, path, value)
         # An inline table cannot be added to in this way.
         with contextlib.suppress(ValueError):
             parse(appended)
@@ -49,7 +48,18 @@ def drop(text: str, path: Sequence[str | int]) -> str:
         if kind != "equal":
             lines += (line for line in old if line.lstrip().startswith("#"))
     # The blank line that set the table off goes with it.
-    return "".join(lines[:-1] if lines[-1:] == ["\n"] and not text.endswith("\n\n") else lines)
+    if lines[-1:] == ["\n"] and not text.endswith("\n\n"):
+        lines.pop()
+    return "".join(lines)
+
+
+def _with_table(text: str, path: Sequence[str | int], table: dict[str, Any]) -> str:
+    """At the end, after a blank line."""
+    for key in reversed(path):
+        table = {str(key): table}
+    if text:
+        text = text.removesuffix("\n") + "\n\n"
+    return text + tomlkit.dumps(table)
 
 
 def _stretches(before: str, after: str) -> Iterator[tuple[str, list[str], list[str]]]:
