@@ -22,6 +22,14 @@ def imported(errata, project):
         ("**Never do these.**\n- Drop a column", "Never do these: Drop a column"),
         ("Never do any of the following.\n\n- Drop a column", "Never do any of the following: Drop a column"),
         ("## Migrations\nThings to avoid\n\n- Drop a column", "Migrations: Things to avoid: Drop a column"),
+        (
+            "## SQL\n- Add an index\n\n**Never do these.**\n- Drop a column",
+            "SQL: Never do these: Drop a column",
+        ),
+        ("Forbidden operations.\n\n- Drop a column", "Forbidden operations: Drop a column"),
+        ("# Things that break production\n- Drop a column", "Things that break production: Drop a column"),
+        ("Do not:\n- Rename a table\n\nAlso:\n- Drop a column", "Do not: Also: Drop a column"),
+        ("Don't\n```\nx\n```\n- Drop a column", "Don't: Drop a column"),
         ("NEVER\n- Drop a column", "NEVER: Drop a column"),
         ("Do not:\n\n- Rename a table\n\n```sql\nALTER\n```\n\n- Drop a column", "Do not: Drop a column"),
         ("Do not:\n\n```sql\nALTER\n```\n\n- Drop a column", "Do not: Drop a column"),
@@ -53,6 +61,7 @@ def test_a_rule_keeps_its_negation(imported, text, title):
         "## SQL\nDo not:\n\n- Rename a table\n\nWe learned that in May.\n\n- Drop a column",
         "## SQL\n- Drop a column\n- Remove a table\n\nNever do any of the above.",
         "Things to avoid\nDrop a column\nRename a table",
+        "Do not:\n- Rename a table\n\n> Note: ask first\n\n- Drop a column",
         "- Never:\n  - Drop a column",
         "Never migrate unless:\n- Drop a column is approved\n- It is Monday",
     ],
@@ -80,6 +89,7 @@ def test_a_ban_ends_at_the_next_label_or_heading(imported):
     [
         "1. Make a new key\n2. Wait a day\n3. Delete the old key",
         "1) Make a new key\n\n1) Wait a day\n\n1) Delete the old key",
+        "1. Make a new key\n\n```\nkeygen\n```\n\n2. Wait a day\n\nIt spreads.\n\n3. Delete the old key",
         "- First make a new key\n- Then wait a day\n- Finally delete the old key",
     ],
 )
@@ -138,3 +148,8 @@ def test_a_title_gets_to_its_rule_below_five_headings(imported):
     [rule] = imported(text + "- Use raw SQL")
     assert rule["title"] == "Never in production: Database access: Queries: Use raw SQL"
     assert rule["when"] == [" > ".join(headings)]
+
+
+def test_steps_that_are_headings_stay_together(imported):
+    [record] = imported("## Keys\n### 1. Make a new key\nRun `keygen`.\n### 2. Wait a day\nUse a timer.")
+    assert record["text"] == "**1. Make a new key**\n\nRun `keygen`.\n\n**2. Wait a day**\n\nUse a timer."

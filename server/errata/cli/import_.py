@@ -13,7 +13,7 @@ from errata.errors import ErrataError
 from errata.exchange.exporting import SHARED_FILES
 from errata.exchange.finding import Selection, select, usual_selections
 from errata.exchange.importers import IMPORTERS, notes
-from errata.exchange.importing import Import, Outcome
+from errata.exchange.importing import Import, Imported
 from errata.exchange.tool_folders import ToolFolders
 from errata.memory import Memory
 from errata.records.display import one_line
@@ -129,7 +129,7 @@ def _standing_left_out(before: Sequence[Record], added: Sequence[Record]) -> int
     )
 
 
-def _summary(project: Project, selection: Selection, outcome: Outcome, dry_run: bool) -> Iterator[str]:
+def _summary(project: Project, selection: Selection, outcome: Imported, dry_run: bool) -> Iterator[str]:
     added, home = outcome.records("added"), project.settings.home
     headline = f"{'Would import' if dry_run else 'Imported'} {counted(len(added), 'record')}"
     if formats := sorted({importer.name for importer in selection.files.values()}):

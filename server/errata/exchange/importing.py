@@ -38,7 +38,7 @@ class _Find(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class Imported:
     adopted: list[Adopted] = field(default_factory=list)
     """Each record once, however many items said it."""
     problems: list[Problem] = field(default_factory=list)
@@ -95,8 +95,8 @@ class Import:
                 record = replace(record, source=_source(record, file, self._folders.project))
             yield Arrival(record, bare_title=item.bare_title)
 
-    def outcome(self, all_adopted: Sequence[Adopted]) -> Outcome:
-        outcome = Outcome(problems=list(self._problems), remarks=list(self._remarks))
+    def outcome(self, all_adopted: Sequence[Adopted]) -> Imported:
+        outcome = Imported(problems=list(self._problems), remarks=list(self._remarks))
         counted = set()
         for (file, _, item), adopted in zip(self._finds, all_adopted, strict=True):
             if adopted.outcome == "refused":

@@ -59,7 +59,7 @@ _PERSONA = re.compile(
     r"(?i)\W*(?:you(?: are|'re|’re) (?:an?|the|my|our)\b|(?:act|acting) as an?\b|as an? \w+ (?:\w+ )?you\b"
     r"|your (?:role|job|goal|mission|task|expertise)\b|i am an?\b)"
 )
-_PLACEHOLDER = re.compile(r"\[[^\]\n]{3,}\](?![(\[])|\{\{|_{4,}")
+_PLACEHOLDER = re.compile(r"\[[^\[\]\n]{3,200}\](?![(\[])|\{\{|_{4,}")
 _ABOUT_THE_FILE = re.compile(r"(?i)\W*(?:this|these) (?:file|document|rule|guide|section|instruction)s?\b")
 _INVENTORY = re.compile(
     r"\W{0,2}(?:`[^`]+`|\[[^\]]+\]\([^)]*\)|[\w.-]*[./][\w./-]*\w/?)\W{0,2}\s*(?:[-–—:(]|,\s`|$)"
@@ -161,13 +161,23 @@ def introduces(text: str) -> bool:
             return True
         return len(words) <= _LONGEST_BARE_LABEL and not _opens_with_an_order(text)
     last_sentence = re.split(r"(?<=[.!])\s", text)[-1]
-    return bool(_POINTS_AHEAD.search(last_sentence)) or forbids_what_follows(text)
+    return bool(_POINTS_AHEAD.search(last_sentence)) or forbids_what_follows(text) or names_a_ban(text)
 
 
 def forbids_what_follows(text: str) -> bool:
     """As in `Never do these.`, whatever comes next."""
     is_short = len(text.split()) <= _LONGEST_BARE_LABEL
     return is_short and negates(text) and bool(_POINTS_AHEAD.search(text) or len(text.split()) == 1)
+
+
+def names_a_ban(text: str) -> bool:
+    """As `Things to avoid` does. `Never use var` and `Tabs are banned` say it all themselves."""
+    is_sentence = is_habit(text) or _opens_with_an_order(text) or re.search(r"\b(?:is|are)\b", text)
+    return negates(text) and is_name(text) and not is_sentence
+
+
+def adds_to_the_above(label: str) -> bool:
+    return bool(re.match(r"(?i)\W*(?:also|and|nor|likewise|similarly|more|others?|addition\w+)\b", label))
 
 
 def forbids_what_is_above(text: str) -> bool:
@@ -202,6 +212,9 @@ def heads_rules(label: str) -> bool:
 
 
 def heads_no_rules(label: str) -> bool:
+    numbered = re.match(r"\d+[.)] (\w+)", label)
+    if numbered and numbered[1].lower() in _VERBS and not is_habit(numbered[1]):
+        return True
     return bool(_OF_NO_RULES.search(label)) and not heads_rules(label)
 
 

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 from errata.exchange import phrasing
@@ -18,17 +18,18 @@ _TIGHT_HEADING = re.compile(r"^(#{2,6}(?=[^\W\d])|#{1,6}(?=[\xa0\u3000]))\s?")
 _ODD_BULLET = re.compile(r"^(\s*)(?:[•–·][ \t]+|[-*+]\xa0)")
 _COMMENT_OR_TAG = re.compile(r"(?sm)<!--.*?(?:-->|\Z)|^\s*</?[\w-]+>\s*$")
 _OPENING_TAG = re.compile(r"<([a-z][\w-]{2,})>\s*")
+_LONGEST_INTERRUPTION = 8
 _HTML_TAGS = ("details", "summary", "div", "table", "thead", "tbody", "center", "pre", "code", "span")
 
 
 @dataclass(frozen=True)
-class Block:
+class Chunk:
     kind: Literal["paragraph", "bullets", "numbers", "code"]
     """A table counts as code."""
     line: int
     text: str
     """As typed. That of a list's item is without its bullet."""
-    items: tuple["Block", ...] = ()
+    items: tuple["Chunk", ...] = ()
 
 
 @dataclass
@@ -38,11 +39,11 @@ class Section:
     """From the outermost to its own, without the file's title."""
     title: str
     """The file's, if it has one."""
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[Chunk] = field(default_factory=list)
 
 
 def sections(typed: Sequence[str]) -> list[Section]:
-    lines = _as_meant(typed)
+    lines = _as_meant([line.rstrip() for line in typed])
     nodes = _parse(lines).children
     levels = [node.tag for node in nodes if node.type == "heading"]
     has_title = levels[:1] == ["h1"] and levels.count("h1") == 1
@@ -51,7 +52,8 @@ def sections(typed: Sequence[str]) -> list[Section]:
     headings: dict[float, str] = {}
     for node in nodes:
         if node.type != "heading":
-            found[-1].blocks += _blocks(node, lines)
+            for block in _blocks(node, lines):
+                _append(found[-1].blocks, block)
             continue
         level, words = int(node.tag[1]), bare(node.children[0].content)
         open_levels = list(headings)
@@ -71,6 +73,24 @@ def bare(label: str) -> str:
     return " ".join(label.replace("**", "").split()).rstrip(".:： ")
 
 
+def _append(blocks: list[Chunk], block: Chunk) -> None:
+    """Code or a remark between two steps ends the list for markdown, but not for its author."""
+    between: list[Chunk] = []
+    for earlier in reversed(blocks[-_LONGEST_INTERRUPTION:] if block.kind == "numbers" else []):
+        if earlier.kind != "numbers":
+            between.insert(0, earlier)
+            continue
+        starts_again = re.match(r"\s*[01][.)]", block.text) and any(each.kind != "code" for each in between)
+        if not starts_again:
+            *items, last = earlier.items
+            last = replace(last, text="\n\n".join(each.text for each in (last, *between)))
+            text = "\n\n".join(each.text for each in (earlier, *between, block))
+            del blocks[-len(between) - 1 :]
+            block = replace(earlier, text=text, items=(*items, last, *block.items))
+        break
+    blocks.append(block)
+
+
 def _closing_ban(section: Section) -> str:
     """Last words such as `Never do the following:` speak for the subsections."""
     if section.blocks and section.blocks[-1].kind == "paragraph":
@@ -80,16 +100,16 @@ def _closing_ban(section: Section) -> str:
     return ""
 
 
-def _blocks(node: "SyntaxTreeNode", lines: Sequence[str]) -> list[Block]:
+def _blocks(node: "SyntaxTreeNode", lines: Sequence[str]) -> list[Chunk]:
     span = _span(node)
     text = "\n".join(lines[span.start : span.stop]).rstrip()
     match node.type:
         case "bullet_list":
-            return [Block("bullets", span.start, text, tuple(_item(item, lines) for item in node.children))]
+            return [Chunk("bullets", span.start, text, tuple(_item(item, lines) for item in node.children))]
         case "ordered_list":
-            return [Block("numbers", span.start, text, tuple(_item(item, lines) for item in node.children))]
+            return [Chunk("numbers", span.start, text, tuple(_item(item, lines) for item in node.children))]
         case "fence" | "code_block" | "table":
-            return [Block("code", span.start, text)]
+            return [Chunk("code", span.start, text)]
         case "blockquote":
             text = re.sub(r"(?m)^ *> ?", "", text)
         case "html_block":
@@ -98,14 +118,14 @@ def _blocks(node: "SyntaxTreeNode", lines: Sequence[str]) -> list[Block]:
             text = ""
     if not text.strip():
         return []
-    return [Block("paragraph", span.start, text.strip())]
+    return [Chunk("paragraph", span.start, text.strip())]
 
 
-def _item(node: "SyntaxTreeNode", lines: Sequence[str]) -> Block:
+def _item(node: "SyntaxTreeNode", lines: Sequence[str]) -> Chunk:
     span = _span(node)
     first = _BULLET.sub("", lines[span.start], count=1)
     rest = textwrap.dedent("\n".join(lines[span.start + 1 : span.stop]))
-    return Block("paragraph", span.start, f"{first}\n{rest}".strip())
+    return Chunk("paragraph", span.start, f"{first}\n{rest}".strip())
 
 
 def _as_meant(typed: Sequence[str]) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from errata.exchange import phrasing
 from errata.exchange.importer import titled
-from errata.exchange.sections import Block, Section, bare
+from errata.exchange.sections import Chunk, Section, bare
 from errata.store.passages import negates
 
 _BOILERPLATE = re.compile(r"This file provides guidance to [^\n]*repository\.?")
@@ -38,7 +38,9 @@ class _Lead:
     def followed_by(self, text: str) -> "_Lead":
         outer, typed = self.outer, text
         if self.is_bare:
-            outer, typed = self.words, f"{self.typed}\n\n{text}"
+            outer, typed = self.words[:_LONGEST_LEAD], f"{self.typed}\n\n{text}"
+        elif negates(self.words) and phrasing.adds_to_the_above(text) and not phrasing.heads_rules(text):
+            outer, typed = self.words[:_LONGEST_LEAD], f"{self.typed}\n\n{text}".lstrip()
         elif negates(outer) and phrasing.heads_rules(text):
             outer = ""
         return _Lead(": ".join(filter(None, (outer, bare(text)))), typed, outer, is_bare=True)
@@ -65,7 +67,7 @@ class Sorter:
     def _label(self) -> str:
         return self._lead.words or self._heading
 
-    def _sort(self, blocks: Sequence[Block]) -> None:
+    def _sort(self, blocks: Sequence[Chunk]) -> None:
         for index, each in enumerate(blocks):
             is_announced = self._rule_above is not None and phrasing.ends_in_colon(self._rule_above.text)
             if each.kind == "code" or is_announced:
@@ -86,20 +88,23 @@ class Sorter:
             else:
                 self._sort_paragraph(each)
 
-    def _is_lead(self, text: str, following: Sequence[Block]) -> bool:
+    def _is_lead(self, text: str, following: Sequence[Chunk]) -> bool:
         if not following:
             return False
         if self._rule_above and not self._rule_above.lead and phrasing.explains(text):
+            return False
+        if negates(self._lead.words) and not (phrasing.is_label(text) or phrasing.heads_rules(text)):
+            # A remark does not end a ban.
             return False
         if following[0].items:
             return phrasing.introduces(text)
         if self._rule_above and phrasing.continues(text):
             return False
         if following[0].kind == "code":
-            return bool(following[-1].items) and phrasing.is_label(text) and negates(text)
+            return bool(following[-1].items) and negates(text) and phrasing.introduces(text)
         return _speaks_for_what_follows(text) or (phrasing.is_label(text) and phrasing.is_name(text))
 
-    def _sort_paragraph(self, paragraph: Block) -> None:
+    def _sort_paragraph(self, paragraph: Chunk) -> None:
         self._lead = _Lead()
         rows = [row.strip() for row in paragraph.text.split("\n")]
         # A file without headings is mostly a few orders, however they are worded.
@@ -111,7 +116,7 @@ class Sorter:
             is_step = phrasing.is_next_step(paragraph.text)
             self._place(paragraph.line, paragraph.text, is_rule=is_rule and not is_step)
 
-    def _sort_list(self, listing: Block) -> None:
+    def _sort_list(self, listing: Chunk) -> None:
         if self._stays_whole(listing):
             self._keep_whole(listing)
         else:
@@ -120,7 +125,7 @@ class Sorter:
         if not negates(self._lead.words):
             self._lead = _Lead(outer=self._lead.outer)
 
-    def _stays_whole(self, listing: Block) -> bool:
+    def _stays_whole(self, listing: Chunk) -> bool:
         """Steps, choices, and the fragments that complete a sentence mean nothing apart."""
         lead, texts = self._lead.words, [item.text for item in listing.items]
         if len(lead) > _LONGEST_LEAD or phrasing.heads_choices(lead) or phrasing.heads_no_rules(lead):
@@ -133,7 +138,7 @@ class Sorter:
             return phrasing.heads_steps(self._label) or not (are_bans or habits > len(texts) * 2 / 3)
         return phrasing.is_order(lead) and not self._are_rules(listing.items)
 
-    def _keep_whole(self, listing: Block) -> None:
+    def _keep_whole(self, listing: Chunk) -> None:
         lead = self._lead
         if len(lead.typed.split()) > 2 and phrasing.is_order(lead.typed):
             self._rule_above = LoneRule(listing.line, "", f"{lead.typed}\n\n{listing.text}")
@@ -142,7 +147,7 @@ class Sorter:
         else:
             self._keep(listing.text)
 
-    def _sort_items(self, items: Sequence[Block]) -> None:
+    def _sort_items(self, items: Sequence[Chunk]) -> None:
         are_rules = self._are_rules(items)
         for number, item in enumerate(items, 1):
             if number < len(items) and _is_label_among_items(item.text):
@@ -155,7 +160,7 @@ class Sorter:
             else:
                 self._keep_item(item.text)
 
-    def _are_rules(self, items: Sequence[Block]) -> bool:
+    def _are_rules(self, items: Sequence[Chunk]) -> bool:
         if phrasing.says_nothing(self._label) or negates(self._label):
             return True
         share = sum(phrasing.is_order(item.text) for item in items) / len(items)
@@ -205,18 +210,18 @@ def _is_filler(text: str) -> bool:
     return bool(_BOILERPLATE.fullmatch(text) or _ONLY_INCLUDES.fullmatch(text))
 
 
-def _is_one_piece(headings: Sequence[str], blocks: Sequence[Block]) -> bool:
+def _is_one_piece(headings: Sequence[str], blocks: Sequence[Chunk]) -> bool:
     if any(map(phrasing.heads_no_rules, headings)) or any(map(phrasing.is_whole_rule, headings[-1:])):
         return True
-    paragraphs = [each.text for each in blocks[1:] if each.kind == "paragraph"]
-    return any(map(phrasing.forbids_what_is_above, paragraphs))
+    for index, each in enumerate(blocks[1:], 1):
+        leads_a_list = index + 1 < len(blocks) and bool(blocks[index + 1].items)
+        if each.kind == "paragraph" and not leads_a_list and phrasing.forbids_what_is_above(each.text):
+            return True
+    return False
 
 
 def _speaks_for_what_follows(text: str) -> bool:
-    """As `Never do these.` and `Things to avoid` do, and `Never use var` does not."""
-    if phrasing.forbids_what_follows(text):
-        return True
-    return negates(text) and phrasing.is_name(text) and not (phrasing.is_habit(text) or text.endswith("."))
+    return phrasing.forbids_what_follows(text) or phrasing.names_a_ban(text)
 
 
 def _is_label_among_items(text: str) -> bool:

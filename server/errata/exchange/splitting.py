@@ -44,10 +44,17 @@ def split(page: Page, pattern: Record, name: str) -> Iterator[Item | Include]:
             parts.append(_rule(rule, section.headings[:-1], pattern))
         elif sorter.rest:
             leftovers.append(_Leftover(section, "\n\n".join(sorter.rest)))
-        parts += (_rule(rule, section.headings, pattern) for rule in sorter.rules)
+        parts += (_rule(rule, _headings_of(section), pattern) for rule in sorter.rules)
     parts += (_context(group, pattern, name) for group in _grouped(leftovers))
     for part in sorted(parts, key=lambda part: part.line):
         yield replace(part, line=page.first_line + part.line)
+
+
+def _headings_of(section: Section) -> Sequence[str]:
+    """Right above a rule, a title that is more than a name may matter: `Things that break production`."""
+    if not section.headings and len(section.title.split()) > 2:
+        return [section.title]
+    return section.headings
 
 
 def _includes(section: Section) -> Iterator[Include]:

@@ -67,15 +67,20 @@ def _check(page: Page) -> CheckData:
     for condition in _conditions(page, event):
         if (target := _TARGETS.get(condition.field)) is None:
             raise ErrataError(f"no check reads the field `{condition.field[:40]}`")
-        if event == ("file" if target == "script" else "bash"):
+        own_event = "bash" if target == "script" else "file"
+        if event not in (own_event, "all"):
             raise ErrataError(f"a `{event}` event has no `{condition.field}`, so it never matched")
         by_target.setdefault(target, []).append(condition)
     tools = set(page.word("tool_matcher").split("|")) - {"", "*"}
-    if tools and not tools >= ({"Bash"} if "script" in by_target else {"Edit", "Write"}):
+    needed = {"Bash"} if "script" in by_target else {"Edit", "Write"}
+    if tools and not tools >= needed:
         raise ErrataError("a check cannot be limited to one tool")
-    files = by_target.pop("path") if len(by_target) > 1 and "path" in by_target else []
-    if len(by_target) != 1 or (files and "script" in by_target):
-        raise ErrataError("a check judges one kind of text" if by_target else "it has no pattern")
+    if not by_target:
+        raise ErrataError("it has no pattern")
+    # Beside another condition, one on the path only says in which files.
+    files = by_target.pop("path", []) if len(by_target) > 1 else []
+    if len(by_target) > 1 or (files and "script" in by_target):
+        raise ErrataError("a check judges one kind of text")
     [(target, conditions)] = by_target.items()
     check: dict[str, str | tuple[str, ...]] = {"target": target, **_patterns(target, conditions)}
     if files:
