@@ -34,6 +34,7 @@ def test_prose_is_written_as_it_is(text):
         "- a\n\n- b",
         "a\n\n\nb",
         "&amp;",
+        "`a`_b",
         "[[note]]",
         "a <!-- b -->",
     ],

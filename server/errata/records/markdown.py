@@ -67,7 +67,7 @@ def is_plain(line: str) -> bool:
     """Whether a heading, an item or a paragraph can hold the line as it is."""
     if not line or not line.isprintable() or line != line.strip() or line.endswith("#"):
         return False
-    return not (_BLOCK_START.match(line) or _UNSETTLED_MARKUP.search(_SETTLED_MARKUP.sub("x", line)))
+    return not (_BLOCK_START.match(line) or _UNSETTLED_MARKUP.search(_SETTLED_MARKUP.sub("'", line)))
 
 
 def inline(text: str) -> str:
@@ -127,7 +127,7 @@ def _is_a_plain_block(lines: Sequence[str]) -> bool:
     if all(line.startswith("- ") for line in lines):
         return all(is_plain(line[2:]) for line in lines)
     return all(map(is_plain, lines)) and not _UNSETTLED_MARKUP.search(
-        _SETTLED_MARKUP.sub("x", " ".join(lines))
+        _SETTLED_MARKUP.sub("'", " ".join(lines))
     )
 
 

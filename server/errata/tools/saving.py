@@ -22,8 +22,8 @@ When = Annotated[Texts, "2-3 short future requests to which it applies, as the u
 Scope = Annotated[
     str, one_of("project", "private", "global", description="private: just this user; global: all projects")
 ]
-Commands = Annotated[Texts, "For a step not to skip: commands at which it is too late, e.g. git commit"]
-Review = Annotated[bool, "If no check can see a breach in your work: you review it before you finish"]
+Commands = Annotated[Texts, "For a step not to skip: commands where it is too late, e.g. git commit"]
+Review = Annotated[bool, "If no check can see a breach: you review your work at the end"]
 ProjectName = Annotated[str, "Only used outside a repository"]
 
 
