@@ -45,6 +45,15 @@ def test_a_file_that_was_past_the_limit_is_not_blamed_for_its_old_lines(project,
     assert_unjudged(errata, "big.js")
 
 
+def test_deleting_a_large_file_leaves_a_gap_only_for_a_check_on_removed_lines(project, rule, errata):
+    write(project / "big.js", HUGE + BREACH)
+    commit(project)
+    (project / "big.js").unlink()
+    assert errata("check", "--strict").code == 0
+    rule("keep", {"target": "removed", "forbid": "test"})
+    assert_unjudged(errata, "big.js")
+
+
 def test_a_large_file_that_has_no_lines_or_no_check_leaves_no_gap(project, errata):
     write(project / "film.js", b"\0" * (MAX_TEXT + 1))
     write(project / "data.csv", HUGE + BREACH)
@@ -87,7 +96,8 @@ def test_the_change_that_mends_a_broken_check_passes(project, rule, errata):
     rule("todo", {"target": "edit", "forbid": "("})
     commit(project)
     rule("todo", {"target": "edit", "forbid": "TODO"})
-    assert errata("check", "--strict", "--base", "HEAD").code == 0
+    ran = errata("check", "--strict", "--base", "HEAD")
+    assert (ran.code, "in the base, check 1 of [todo] is skipped" in ran.err) == (0, True)
 
 
 @pytest.fixture

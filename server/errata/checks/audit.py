@@ -61,9 +61,8 @@ def work_trees(project: Project, scope: Scope) -> dict[Path, Scope]:
         return dict.fromkeys(below or [here], scope)
     # A commit or a branch of the parent holds no line of a submodule.
     submodules = [] if scope.staged or scope.base else commits.submodules(here)
-    return dict.fromkeys(
-        [here, *(root for root in submodules if not project.is_record(f"{root}{os.sep}"))], scope
-    )
+    of_code = [root for root in submodules if not project.is_record(f"{root}{os.sep}")]
+    return dict.fromkeys([here, *of_code], scope)
 
 
 def of_rules(project: Project, catalog: Catalog) -> Audit:
@@ -71,7 +70,10 @@ def of_rules(project: Project, catalog: Catalog) -> Audit:
     audit = Audit(Rulebook(catalog.in_work_tree, project))
     loaded = {record.file for record in catalog.all}
     for problem in catalog.file_problems:
-        (audit.gaps if _may_hide_a_check(project, problem, loaded) else audit.remarks).append(problem)
+        if _may_hide_a_check(project, problem, loaded):
+            audit.gaps.append(problem)
+        else:
+            audit.remarks.append(problem)
     audit.gaps += audit.rulebook.problems
     return audit
 
@@ -104,15 +106,25 @@ def of_changes(project: Project, catalog: Catalog, scope: Scope) -> Audit:
     if not scope.files:
         action = replace(action, diff="branch" if scope.base else "uncommitted")
     audit.verdict = judge(audit.rulebook.checks, action, _SECONDS, every=True)
-    for path in sorted(diff.unread):
-        if audit.rulebook.reads_lines_of(path):
-            audit.gaps.append(Problem(str(root / path), 1, _UNREAD))
+    for change in diff.changes:
+        if change.path in diff.unread and _needs_lines(audit.rulebook, change):
+            audit.gaps.append(Problem(str(root / change.path), 1, _UNREAD))
     return audit
+
+
+def _needs_lines(rulebook: Rulebook, change: Change) -> bool:
+    if change.after is not None:
+        return rulebook.reads_lines_of(change.path)
+    # A deleted file matters only to a check that finds a file's lines by their going.
+    covering = (
+        check for check in rulebook.checks if check.target.unit == "line" and check.covers(change.path)
+    )
+    return any(check.target.as_change(change.path, str).after is None for check in covering)
 
 
 def _may_hide_a_check(project: Project, problem: Problem, loaded: set[str]) -> bool:
     if problem.file in loaded:
-        return "check" in problem.message
+        return problem.stops_a_check
     try:
         return kind_of(problem.file, project.folder_of(problem.file).path) == "rule"
     except KeyError:
@@ -133,19 +145,24 @@ def _use_rules_of_base(audit: Audit, project: Project, present: Catalog, tip: st
     root = project.root or project.settings.start
     from_elsewhere = [record for record in present.all if not _is_in_the_tree(present, root, record)]
 
-    def rules_at(commit: str) -> list[Record]:
-        then = committed.at_commit(project, root, commit)
-        audit.gaps += (problem for problem in then.missing if problem not in audit.gaps)
+    def in_force(then: committed.Committed) -> list[Record]:
         return Catalog(project, [*then.records, *from_elsewhere], ()).in_work_tree
 
-    of_base = rules_at(tip)
+    at_tip = committed.at_commit(project, root, tip)
+    audit.gaps += at_tip.missing
+    of_base = in_force(at_tip)
     # What the base has gained or lost since the branch left it is not the branch's doing.
-    at_start = of_base if start == tip else rules_at(start)
+    at_start = of_base if start == tip else in_force(committed.at_commit(project, root, start))
     audit.weakened = Rulebook(at_start).weakened_in(audit.rulebook)
     audit.added = _added([*at_start, *of_base], present.in_work_tree)
     audit.rulebook = Rulebook(of_base, project)
     # Only a remark, or the change that mends a broken check could never pass.
-    audit.remarks += (problem for problem in audit.rulebook.problems if problem not in audit.gaps)
+    broken = [*(problem for problem in at_tip.problems if problem.stops_a_check), *audit.rulebook.problems]
+    audit.remarks += (_of_the_base(problem) for problem in broken if problem not in audit.gaps)
+
+
+def _of_the_base(problem: Problem) -> Problem:
+    return replace(problem, message=f"in the base, {problem.message}")
 
 
 def _is_in_the_tree(catalog: Catalog, root: Path, record: Record) -> bool:
@@ -173,7 +190,6 @@ def _diff(project: Project, root: Path, start: str, scope: Scope) -> Diff:
         if not (scope.base or scope.staged):
             _add_whole_files(diff, project, root, named)
     diff.changes = [change for change in diff.changes if not project.is_record(str(root / change.path))]
-    diff.unread &= {change.path for change in diff.changes}
     return diff
 
 
@@ -192,7 +208,9 @@ def _path_of(project: Project, file: Path, changes: Iterable[Change]) -> str:
 def _add_whole_files(diff: Diff, project: Project, root: Path, named: Sequence[str]) -> None:
     """Every line of the named files. Only one that git does not know counts as newly written."""
     listed = {path for path in project.files() or () if _is_under(path, named)}
-    known = listed | {change.path for change in diff.changes} if project.git_dir else set()
+    known = {change.path for change in diff.changes}
+    if project.git_dir:
+        known |= listed
     whole = diffs.whole(root, listed | {path for path in named if (root / path).is_file()})
     diff.changes += (replace(change, is_written=change.path not in known) for change in whole.changes)
     diff.unread |= whole.unread

@@ -91,9 +91,8 @@ class Printout:
         rows = {self._found(root, finding) for finding in audit.verdict.findings}
         self.findings += sorted(rows, key=astuple)
         self.waived += sorted({self._waived(root, finding) for finding in audit.verdict.waived}, key=astuple)
-        self.weakened += (
-            self._about(rule, "warn", "this change weakens its checks") for rule in audit.weakened
-        )
+        for rule in audit.weakened:
+            self.weakened.append(self._about(rule, "warn", "this change weakens its checks"))
         gaps = [problem_line(self.project, problem) for problem in audit.gaps]
         if audit.is_cut_short:
             gaps.append(verdicts.TOO_LARGE)
