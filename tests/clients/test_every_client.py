@@ -1,4 +1,4 @@
-"""Held calls and reviews reach the agent in each client whose hooks are commands."""
+"""What reaches the agent in the clients whose hooks are commands, on their events."""
 
 import json
 
@@ -70,3 +70,27 @@ def test_a_turn_that_changed_a_file_is_reviewed_once(at, project):
     at("edited")
     assert "Reuse constants." in at("stop")
     assert at("stop") == "{}"
+
+
+def test_a_check_asks_the_user_where_the_client_can_and_else_denies(at, project, request):
+    check = "{target: command, forbid: '^git commit', action: ask}"
+    write(project / ".errata/rules/r.md", f"---\nchecks: [{check}]\n---\n# A rule")
+    expected = '"deny"' if request.node.callspec.params["at"] is gemini else '"ask"'
+    assert expected in at("command")
+
+
+def test_copilot_is_spared_the_approval_of_a_harmless_call_and_its_subagents_are_briefed(memory, project):
+    write(project / ".errata/rules/tone.md", "---\nalways: true\n---\nNo exclamation marks.")
+    hooks, common = Hooks(memory), {"client": "copilot", "sessionId": "one", "cwd": str(project)}
+    assert hooks.answer(common | {"toolName": "errata-stats"})["permissionDecision"] == "allow"
+    task = {"sessionId": "child", "agentId": "child", "parentAgentId": "one", "prompt": "Look around"}
+    assert "No exclamation marks." in hooks.answer(common | task)["additionalContext"]
+
+
+def test_gemini_is_briefed_again_at_the_prompt_after_a_compression(memory, project):
+    write(project / ".errata/rules/tone.md", "---\nalways: true\n---\nNo exclamation marks.")
+    hooks, prompt = Hooks(memory), gemini("prompt", project) | {"client": "gemini"}
+    answers = [
+        hooks.answer(event) for event in (prompt, prompt, prompt | {"hook_event_name": "PreCompress"}, prompt)
+    ]
+    assert ["No exclamation marks." in str(answer) for answer in answers] == [True, False, False, True]
