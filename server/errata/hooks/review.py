@@ -20,13 +20,15 @@ _LENGTH = 800
 _REPLY_LENGTH = 750
 # A rule such as "reuse code" resembles no change closely, so a loose fit has to do.
 _LOOSE = 2.5
+# Among many records, one fits any turn loosely by chance. So each of them raises the bar, up to a limit.
+_PER_RECORD, _HIGHEST_BAR = 0.35, 6.0
 # For a record whose `paths` name none of the changed files.
 _CLOSE = 9.0
 # What a changed file in its `paths` adds. A review costs the user a round of the model, so while one is
 # recent, the next takes this much.
 _CERTAIN = 15.0
 # A reply talks about much that the turn did not do.
-_REPLY_HANDICAP = 5.0
+_REPLY_HANDICAP = 6.0
 
 
 @dataclass
@@ -45,7 +47,8 @@ def at_stop(hook: Hook) -> None:
     if not records:
         return
     files = hook.conversation.shared(Progress).changed_in_turn()
-    scored, bar = _scored(hook, records, files), _CERTAIN if resting else _LOOSE
+    scored = _scored(hook, records, files)
+    bar = _CERTAIN if resting else round(min(_LOOSE + _PER_RECORD * (len(records) - 1), _HIGHEST_BAR), 1)
     chosen = [Delivery.full(record, _LENGTH) for record in _worth_a_look(scored, bar)]
     if chosen:
         reviewed.update({each.record.id: turn for each in chosen})
