@@ -32,7 +32,7 @@ def sentences(message: str) -> list[str]:
     found = []
     for line in _typed_lines(text):
         for sentence in _SENTENCE_END.split(_BULLET.sub("", line)):
-            if _share_of_letters(sentence) > least:
+            if _share_of_letters(sentence) > least and not _INLINE_CODE.fullmatch(sentence.strip()):
                 found.append(" ".join(sentence.split()))
     return found
 
