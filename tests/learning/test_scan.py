@@ -4,7 +4,7 @@ import re
 import pytest
 
 from errata.clients.claude_transcripts import ClaudeTranscript
-from errata.clients.transcripts import Start
+from errata.clients.transcripts import Beginning
 from errata.learning import history, scan
 from errata.learning.bookmark import unread_conversations
 from tests.clients.test_transcripts import assistant, text, transcript, user
@@ -158,7 +158,9 @@ def test_other_projects_are_read_only_with_all_or_a_path(talk, errata, project):
 def test_the_demo_opens_no_transcript_though_it_saves_a_check(talk, errata, monkeypatch):
     talk("one", PNPM)
     opened = []
-    monkeypatch.setattr(ClaudeTranscript, "start", lambda transcript: opened.append(transcript) or Start())
+    monkeypatch.setattr(
+        ClaudeTranscript, "start", lambda transcript: opened.append(transcript) or Beginning()
+    )
     assert (errata("demo").code, opened) == (0, [])
     errata("scan")
     assert len(opened) == 1

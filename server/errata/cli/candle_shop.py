@@ -9,7 +9,7 @@ from errata.tools import TOOLS
 
 
 @dataclass(frozen=True)
-class Draft:
+class CannedDraft:
     """A reply that the agent wrote, and what the shop's owner would say to it."""
 
     topic: str
@@ -23,7 +23,7 @@ class Draft:
     reason: str
 
 
-SHIPPING = Draft(
+SHIPPING = CannedDraft(
     topic="Shipping",
     fact="You pour each candle to order, which takes about a week.",
     customer="When will my candles get here?",
@@ -33,7 +33,7 @@ SHIPPING = Draft(
     correction="We pour to order, so candles ship in 5 to 7 working days.",
     reason="Never promise a delivery date",
 )
-GIFT_WRAP = Draft(
+GIFT_WRAP = CannedDraft(
     topic="Gift wrap",
     fact="You have no gift wrap, but you gladly write a card.",
     customer="It is for my mother's birthday. Can you wrap it?",
@@ -43,7 +43,7 @@ GIFT_WRAP = Draft(
     correction="We do not wrap, but we would love to add a handwritten card.",
     reason="We have no gift wrap. Offer a handwritten card",
 )
-CRACKED_JAR = Draft(
+CRACKED_JAR = CannedDraft(
     topic="A cracked jar",
     fact="You replace what breaks, and ask for no proof.",
     customer="My lavender candle came with a crack in the jar.",
@@ -97,7 +97,7 @@ class Agent:
     def call(self, tool: str, **arguments: Any) -> str:
         return TOOLS[tool].call(self._memory, arguments)
 
-    def record(self, draft: Draft, decision: str, *, reason: str, correction: str = "") -> str:
+    def record(self, draft: CannedDraft, decision: str, *, reason: str, correction: str = "") -> str:
         return self.call(
             "record_decision",
             task=draft.task,

@@ -14,9 +14,9 @@ from errata.clients.event import Event
 from errata.clients.messages import dialog_reply, own_words, typed
 from errata.clients.transcripts import (
     Advance,
-    Entry,
+    Beginning,
+    JsonObject,
     Message,
-    Start,
     Step,
     Transcript,
     json_lines,
@@ -53,11 +53,11 @@ class ClaudeTranscript(Transcript):
         name = re.sub(r"[^A-Za-z0-9]", "-", str(root))[:_LONGEST_NAME]
         return [cls(file) for file in home.glob(f"{name}*/*.jsonl")]
 
-    def start(self) -> Start:
+    def start(self) -> Beginning:
         for entry in json_lines(self.path):
             if folder := text_of(entry, "cwd"):
-                return Start(folder, text_of(entry, "gitBranch"))
-        return Start()
+                return Beginning(folder, text_of(entry, "gitBranch"))
+        return Beginning()
 
     def has_reply_after(self, offset: int) -> bool:
         with self.path.open("rb") as file:
@@ -85,8 +85,8 @@ class ClaudeTranscript(Transcript):
         return heapq.merge(*streams, key=lambda step: step.time.timestamp() if step.time else 0.0)
 
 
-def _steps(path: Path, entries: Iterable[Entry]) -> Iterator[Step]:
-    calls: dict[str, Entry] = {}
+def _steps(path: Path, entries: Iterable[JsonObject]) -> Iterator[Step]:
+    calls: dict[str, JsonObject] = {}
     # The end of a turn is not written down. It shows when the next prompt follows the agent's words.
     stop: Step | None = None
     for number, entry in enumerate(entries):
@@ -112,21 +112,21 @@ def _steps(path: Path, entries: Iterable[Entry]) -> Iterator[Step]:
         yield stop
 
 
-def _result(entry: Entry, result: Entry, call: Entry) -> Step:
+def _result(entry: JsonObject, result: JsonObject, call: JsonObject) -> Step:
     id, output = text_of(result, "tool_use_id"), _joined(result.get("content"))
     if result.get("is_error"):
         return _step(entry, id, "PostToolUseFailure", error=output, **call)
     return _step(entry, id, "PostToolUse", tool_response=entry.get("toolUseResult") or output, **call)
 
 
-def _step(entry: Entry, id: str, name: str, **fields: Any) -> Step:
+def _step(entry: JsonObject, id: str, name: str, **fields: Any) -> Step:
     fields |= {"hook_event_name": name, "session_id": entry.get("sessionId"), "cwd": entry.get("cwd")}
     if entry.get("isSidechain"):
         fields["agent_id"] = text_of(entry, "agentId") or "subagent"
     return Step(f"{name} {id}", time_of(entry, "timestamp"), text_of(entry, "gitBranch"), Event.parse(fields))
 
 
-def _prompt(entry: Entry) -> str:
+def _prompt(entry: JsonObject) -> str:
     """What the user sent, also while the agent was busy."""
     attachment = part_of(entry, "attachment")
     if attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt":
@@ -156,7 +156,7 @@ def _request(prompt: str) -> str:
     return prompt.partition("<command-args>")[2].partition("</command-args>")[0].strip()
 
 
-def _reply_to_a_tool(entry: Entry) -> str:
+def _reply_to_a_tool(entry: JsonObject) -> str:
     """What the user typed to turn a call down, or to answer the agent's question."""
     if feedback := typed(text_of(entry, "userFeedback")):
         return feedback
@@ -166,7 +166,7 @@ def _reply_to_a_tool(entry: Entry) -> str:
     return "\n".join(_typed_answers(part_of(entry, "toolUseResult")))
 
 
-def _typed_answers(result: Entry) -> Iterator[str]:
+def _typed_answers(result: JsonObject) -> Iterator[str]:
     """An answer that was picked from the options is in the agent's words."""
     answers = part_of(result, "answers")
     for question in _blocks(result.get("questions")):
@@ -176,7 +176,7 @@ def _typed_answers(result: Entry) -> Iterator[str]:
             yield answer
 
 
-def _last_action(entry: Entry) -> str:
+def _last_action(entry: JsonObject) -> str:
     for block in reversed(_blocks(part_of(entry, "message").get("content"))):
         if block.get("type") == "tool_use":
             for name in _TELLING_INPUTS:
@@ -188,7 +188,7 @@ def _last_action(entry: Entry) -> str:
     return ""
 
 
-def _blocks(content: object) -> list[Entry]:
+def _blocks(content: object) -> list[JsonObject]:
     if isinstance(content, list):
         return [block for block in content if isinstance(block, dict)]
     return [{"text": content}]

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, Self
 
 from errata.clients.event import Event
 
-Entry = Mapping[str, Any]
+JsonObject = Mapping[str, Any]
 Advance = Callable[[int], object]
 """Is told how many more bytes were read."""
 
@@ -59,7 +59,7 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Start:
+class Beginning:
     folder: str = ""
     branch: str = ""
 
@@ -86,7 +86,7 @@ class Transcript(ABC):
         return cls.below(home)
 
     @abstractmethod
-    def start(self) -> Start:
+    def start(self) -> Beginning:
         """Where the conversation began."""
 
     def has_reply_after(self, offset: int) -> bool:
@@ -102,7 +102,7 @@ class Transcript(ABC):
         """The prompts, the tool calls before and after, and the end of each turn."""
 
 
-def json_lines(path: Path, advance: Advance = unwatched) -> Iterator[Entry]:
+def json_lines(path: Path, advance: Advance = unwatched) -> Iterator[JsonObject]:
     """The objects of a file that has one a line. Torn lines are passed over."""
     with path.open("rb") as file:
         for line in _lines(file, advance):
@@ -114,17 +114,17 @@ def json_lines(path: Path, advance: Advance = unwatched) -> Iterator[Entry]:
                 yield entry
 
 
-def part_of(entry: Entry, name: str) -> Entry:
+def part_of(entry: JsonObject, name: str) -> JsonObject:
     value = entry.get(name)
     return value if isinstance(value, dict) else {}
 
 
-def text_of(entry: Entry, name: str) -> str:
+def text_of(entry: JsonObject, name: str) -> str:
     value = entry.get(name)
     return value if isinstance(value, str) else ""
 
 
-def time_of(entry: Entry, name: str) -> dt.datetime | None:
+def time_of(entry: JsonObject, name: str) -> dt.datetime | None:
     try:
         return dt.datetime.fromisoformat(text_of(entry, name)).astimezone()
     except (ValueError, OverflowError, OSError):

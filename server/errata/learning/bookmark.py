@@ -12,7 +12,7 @@ from errata.learning.ownership import Owner, Ownership
 from errata.store.project import Project
 
 
-class Bookmark:
+class ScanBookmark:
     """It goes by content and not by the clock, since transcripts are copied, synced and forked."""
 
     def __init__(self, project: Project) -> None:
@@ -53,7 +53,7 @@ def unread_conversations(project: Project, at_most: int = 100) -> int:
     """How many `scan --new` would read. To be quick, it counts only those begun under the root."""
     if not project.root:
         return 0
-    bookmark, ownership = Bookmark(project), Ownership(project)
+    bookmark, ownership = ScanBookmark(project), Ownership(project)
     count = 0
     for kind, home in formats(project.settings).items():
         for transcript in kind.near(home, project.root):

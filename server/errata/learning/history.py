@@ -23,7 +23,7 @@ _SPAN = re.compile(r"(\d{1,4}) ?(d|days?|w|weeks?)")
 
 
 @dataclass
-class History:
+class PastConversations:
     transcripts: list[Transcript] = field(default_factory=list)
     """Those that were asked for."""
     unplaced: list[Transcript] = field(default_factory=list)
@@ -46,14 +46,14 @@ def find(
     since: dt.date | None = None,
     *,
     everywhere: bool = False,
-) -> History:
+) -> PastConversations:
     """This project's conversations, or all that lie in `place`, or with `everywhere` every project's.
 
     `since` leaves out the files that have not changed since that day. Others may still begin before it.
     """
     if place and not (place.is_file() or place.is_dir()):
         raise ErrataError(f"{place} is neither a file nor a folder. Save the transcript as a file first.")
-    history, ownership = History(), Ownership(project)
+    history, ownership = PastConversations(), Ownership(project)
     for kind, home in formats(project.settings).items():
         for transcript in kind.below(place.resolve() if place else home):
             with skipped_if_unreadable(warn):

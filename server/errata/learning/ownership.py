@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from errata.clients.transcripts import Start, Transcript
+from errata.clients.transcripts import Beginning, Transcript
 from errata.errors import ErrataError
 from errata.store.project import Project, git
 
@@ -62,7 +62,7 @@ class Ownership:
             return Owner.UNKNOWN
         return Owner.ANOTHER
 
-    def _was_a_worktree(self, transcript: Transcript, start: Start) -> bool:
+    def _was_a_worktree(self, transcript: Transcript, start: Beginning) -> bool:
         """Git remembers a worktree until it is pruned. Then it takes two signs, as one may be chance."""
         folder = Path(start.folder)
         if any(folder.is_relative_to(worktree) for worktree in self._worktrees):

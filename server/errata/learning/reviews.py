@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from errata.clients.transcripts import Entry, Message, part_of, text_of, time_of
+from errata.clients.transcripts import JsonObject, Message, part_of, text_of, time_of
 from errata.errors import ErrataError
 from errata.records.display import excerpt
 
@@ -31,13 +31,13 @@ def review_comments(root: Path, since: dt.date | None = None) -> list[Message]:
     return [_message(comment) for comment in comments if _is_by_a_member(comment)]
 
 
-def _is_by_a_member(comment: Entry) -> bool:
+def _is_by_a_member(comment: JsonObject) -> bool:
     author = part_of(comment, "user")
     is_bot = author.get("type") == "Bot" or text_of(author, "login").endswith("[bot]")
     return not is_bot and comment.get("author_association") in _MEMBERS
 
 
-def _message(comment: Entry) -> Message:
+def _message(comment: JsonObject) -> Message:
     # A hunk ends at the line that the comment is about.
     last_line = text_of(comment, "diff_hunk").rstrip().rpartition("\n")[2]
     code = "" if last_line.startswith("@@") else last_line[1:].strip()
@@ -52,7 +52,7 @@ def _message(comment: Entry) -> Message:
     )
 
 
-def _items(output: str) -> Iterator[Entry]:
+def _items(output: str) -> Iterator[JsonObject]:
     """Newer versions of `gh` join the pages into one array, and older ones print one after the other."""
     decoder = json.JSONDecoder()
     output = output.strip()

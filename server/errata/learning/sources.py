@@ -7,7 +7,7 @@ from pathlib import Path
 
 from errata.clients.transcripts import Message
 from errata.learning import history
-from errata.learning.bookmark import Bookmark
+from errata.learning.bookmark import ScanBookmark
 from errata.learning.reviews import review_comments
 from errata.records.display import one_line
 from errata.store.backlog import Progress
@@ -16,7 +16,7 @@ from errata.wording.phrases import counted
 
 
 @dataclass(frozen=True)
-class Reading:
+class Material:
     said: Iterable[Message]
     count: int
     """Of conversations, or of pull requests."""
@@ -33,21 +33,21 @@ class Reading:
 class Sources:
     project: Project
     first_day: dt.date | None
-    bookmark: Bookmark | None
+    bookmark: ScanBookmark | None
     """Given if only what is new is wanted."""
     warn: history.Warn
     progress: Progress
 
-    def reviews(self) -> Reading:
+    def reviews(self) -> Material:
         root = self.project.root or self.project.settings.start
         said = list(self._wanted(review_comments(root, self.first_day)))
         notes = []
         if not said:
             kind = "new review comments" if self.bookmark or self.first_day else "review comments"
             notes.append(f"The repository's members have left no {kind}.")
-        return Reading(said, len({message.conversation for message in said}), is_reviews=True, notes=notes)
+        return Material(said, len({message.conversation for message in said}), is_reviews=True, notes=notes)
 
-    def conversations(self, place: Path | None, *, everywhere: bool, deleted: bool) -> Reading:
+    def conversations(self, place: Path | None, *, everywhere: bool, deleted: bool) -> Material:
         past = history.find(self.project, self.warn, place, everywhere=everywhere)
         transcripts = past.transcripts + past.unplaced if deleted else past.transcripts
         notes = []
@@ -73,7 +73,7 @@ class Sources:
             if not self.first_day:
                 self.bookmark.pass_over(transcripts)
         said = history.messages(transcripts, self.warn, self.progress)
-        return Reading(self._wanted(said), len(transcripts), notes=notes)
+        return Material(self._wanted(said), len(transcripts), notes=notes)
 
     def _wanted(self, said: Iterable[Message]) -> Iterable[Message]:
         if day := self.first_day:
