@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from errata import Settings
-from tests.conftest import snapshot
+from tests.conftest import snapshot, write
 
 FROZEN = Path(__file__).parents[1] / "data/format-1"
 WRITTEN_IN = "/srv/errata-fixture"
@@ -64,3 +64,10 @@ def test_everything_in_the_trash_can_be_restored(memory):
         ("Hosting", "One box", "open"),
         ("Start the database before the tests", "", "open"),
     }
+
+
+@pytest.mark.parametrize("title", ["---\n# Mark it", "title: Mark it\n---"], ids=["heading", "header"])
+@pytest.mark.parametrize("text", ["%% a cell %%", "End it with <!-- more -->", "- <!-- toc -->"])
+def test_saved_text_that_looks_like_a_comment_stays(project, memory, title, text):
+    write(project / ".errata/rules/mark-it-7k3m9q.md", f"---\nid: r-7k3m9q\n{title}\n\n{text}\n")
+    assert memory.get("r-7k3m9q").text == text

@@ -66,7 +66,10 @@ def outline(document: Document, sections: Mapping[str, str], header_title: str =
     """`sections` gives the heading of each. `name` is the file's, for a file that has no better title."""
     body = document.body
     typed = [_COLOUR_CODE.sub("", line) for line in document.lines[body.start :]]
-    visible = [*[None] * body.start, *without_comments(typed, trailing=not _is_an_early_save(document))]
+    visible = [
+        *[None] * body.start,
+        *without_comments(typed, only_blocks=_is_an_early_save(document, header_title)),
+    ]
     lines = [line or "" for line in visible]
 
     def shown(span: range) -> list[str]:
@@ -107,12 +110,15 @@ def headings_in(text: str) -> list[str]:
     return [heading.text for heading in _scan(lines, range(len(lines)))[0]]
 
 
-def _is_an_early_save(document: Document) -> bool:
-    """Errata 0.1 left no blank line below the header, and no fence around text that ends in a comment."""
+def _is_an_early_save(document: Document, header_title: str) -> bool:
+    """Errata 0.1 fenced a comment only if `<!--` started its line, and the text it saved must stay whole.
+
+    It left no blank line below the header, except where the title is in there.
+    """
     if not document.header or not document.body:
         return False
     id = document.lines[document.header.start].removeprefix("id: ")
-    return is_our_id(id) and document.lines[document.body.start].startswith("# ")
+    return is_our_id(id) and (bool(header_title) or document.lines[document.body.start].startswith("# "))
 
 
 def _named(headings: Sequence[Heading], sections: Mapping[str, str]) -> dict[Heading, str]:

@@ -90,17 +90,17 @@ def table(rows: Sequence[Sequence[str]]) -> list[str]:
     return lines
 
 
-def without_comments(lines: Sequence[str], *, trailing: bool = True) -> list[str | None]:
+def without_comments(lines: Sequence[str], *, only_blocks: bool = False) -> list[str | None]:
     """Each line without its `<!-- -->` and `%% %%`; None for a line that was nothing else.
 
     One in the middle of a sentence stays, as in code: the sentence may be about comments.
-    Without `trailing`, so does one at its end.
+    With `only_blocks`, all stay but a `<!-- -->` that starts its line.
     """
     text = "\n".join(lines)
     if "<!--" not in text and "%%" not in text:
         return list(lines)
     kept: list[str | None] = []
-    for line in _CODE_OR_COMMENT.sub(partial(_gap_if_comment, trailing), text).split("\n"):
+    for line in _CODE_OR_COMMENT.sub(partial(_gap_if_comment, only_blocks), text).split("\n"):
         rest = line.replace(_GAP, "")
         if _GAP not in line:
             kept.append(line)
@@ -111,13 +111,15 @@ def without_comments(lines: Sequence[str], *, trailing: bool = True) -> list[str
     return kept
 
 
-def _gap_if_comment(trailing: bool, found: re.Match[str]) -> str:
+def _gap_if_comment(only_blocks: bool, found: re.Match[str]) -> str:
     if not (found["html"] or found["obsidian"]):
         return found[0]
     # Only a little of each side is looked at, since a line may be long and hold many comments.
     before = found.string[max(found.start() - 20, 0) : found.start()].rpartition("\n")[2]
     after = found.string[found.end() : found.end() + 20].partition("\n")[0]
-    if _NOTHING_BUT_A_MARKER.fullmatch(before) or (trailing and not after.strip()):
+    if only_blocks and (before or not found["html"]):
+        return found[0]
+    if _NOTHING_BUT_A_MARKER.fullmatch(before) or not after.strip():
         return "\n".join([_GAP] * (found[0].count("\n") + 1))
     return found[0]
 
