@@ -21,6 +21,8 @@ main(sys.argv[1:])
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 print(time.process_time() - began, peak)
 """
+# A process inherits the peak of the one that starts it, and this one may hold a model.
+_STARTER = "import subprocess, sys; subprocess.run(sys.argv[1:], check=True, stderr=subprocess.DEVNULL)"
 
 
 class Cost(NamedTuple):
@@ -56,9 +58,8 @@ def _generated(box: Sandbox, conversations: int, turns: int) -> Path:
 
 
 def _cost(box: Sandbox, folder: Path) -> Cost:
-    output = box.run(
-        sys.executable, "-c", _MEASURED, "check", "--history", "--json", "--transcripts", str(folder)
-    )
+    arguments = ("check", "--history", "--json", "--transcripts", str(folder))
+    output = box.run(sys.executable, "-c", _STARTER, sys.executable, "-c", _MEASURED, *arguments)
     answer, _, measures = output.strip().rpartition("\n")
     seconds, peak = map(float, measures.split())
     size = sum(file.stat().st_size for file in folder.rglob("*.jsonl"))
