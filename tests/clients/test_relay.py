@@ -146,8 +146,10 @@ def test_a_suspended_or_killed_server_is_passed_over_and_its_note_is_cleared(hoo
         for stop in (signal.SIGSTOP, signal.SIGKILL):
             process.send_signal(stop)
             assert hook()["decision"] == "deny"
+            if stop == signal.SIGSTOP:
+                with Channel(Hooks(memory), memory.project):
+                    assert note.exists()
     with Channel(Hooks(memory), memory.project):
-        hook()
         assert not note.exists()
 
 

@@ -9,6 +9,7 @@ import json
 import os
 import secrets
 import socket
+import sys
 import tempfile
 import threading
 import time
@@ -36,6 +37,7 @@ class Channel:
         self._knock, self._password = secrets.token_hex(16).encode(), secrets.token_hex(16).encode()
         # The command tries the newest first.
         self._note = launch.channel_folder(project.settings) / f"{int(time.time())}-{os.getpid()}.note"
+        self._held: int | None = None
 
     def __enter__(self) -> None:
         """Where that fails, as in a read-only home, the command answers by itself."""
@@ -43,19 +45,21 @@ class Channel:
         with contextlib.suppress(OSError):
             folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             folder.mkdir(mode=0o700, exist_ok=True)
+            _remove_the_dead(folder)
             listener, address = _listen(self._note.with_suffix(""))
-            with open(os.open(self._note, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as note:
-                note.write(
-                    b"\0".join([relay.installation(), bytes(root), address, self._knock, self._password])
-                )
+            self._held = os.open(self._note, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+            _hold(self._held, wait=True)
+            fields = [relay.installation(), bytes(root), address, self._knock, self._password]
+            os.write(self._held, b"\0".join(fields))
             threading.Thread(target=self._accept, args=[listener], name="errata-channel", daemon=True).start()
 
     def __exit__(self, *exception: object) -> None:
-        with contextlib.suppress(OSError, IndexError):
-            _remove(self._note)
+        if self._held is not None:
+            os.close(self._held)
+            with contextlib.suppress(OSError, IndexError):
+                _remove(self._note)
 
     def _accept(self, listener: socket.socket) -> None:
-        _remove_the_dead(self._note.parent)
         with listener, contextlib.suppress(OSError):
             while True:
                 connection, _ = listener.accept()
@@ -96,24 +100,30 @@ def _listen(file: Path) -> tuple[socket.socket, bytes]:
     return listener, bytes(file)
 
 
+def _hold(note: int, *, wait: bool) -> None:
+    """A lock that ends with its process. Windows needs none: it lets nobody delete a file that is open."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(note, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
 def _remove_the_dead(folder: Path) -> None:
     """A server that is killed leaves its note behind."""
     for note in folder.glob("*.note"):
         with contextlib.suppress(OSError, IndexError):
-            try:
-                relay.connect(_address(note)).close()
-            except (ConnectionRefusedError, FileNotFoundError):
+            with note.open("rb") as file:
+                _hold(file.fileno(), wait=False)
+                # Its server locks it before writing.
+                is_abandoned = bool(file.read(1))
+            if is_abandoned:
                 _remove(note)
 
 
 def _remove(note: Path) -> None:
-    file = Path(os.fsdecode(_address(note)))
+    file = Path(os.fsdecode(note.read_bytes().split(b"\0")[2]))
     note.unlink()
     if file.is_absolute():
         file.unlink(missing_ok=True)
     if file.parent.name.startswith(_TEMPORARY):
         file.parent.rmdir()
-
-
-def _address(note: Path) -> bytes:
-    return note.read_bytes().split(b"\0")[2]
