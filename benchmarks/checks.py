@@ -59,9 +59,15 @@ def _before_calls(client: Client) -> list[tuple[str, object]]:
     table: list[tuple[str, object]] = []
     for name, call in _CALLS.items():
         table.append((f"PreToolUse for {name}", timed(send, [call] * 60)))
-    # Each is another text, or the parser would have it already.
-    writes = [("Write", {"file_path": "src/cart.ts", "content": f"{_CODE}go({n})\n"}) for n in range(60)]
-    table.append((f"PreToolUse for a Write, under {CHECKS // len(_MIX)} `code` checks", timed(send, writes)))
+    # A file that lacks a pattern's longest word is not parsed.
+    words = " ".join(f"legacy{number}" for number in range(CHECKS))
+    for name, code in (
+        ("a Write", _CODE),
+        ("a Write that every `code` check parses", f"// {words}\n{_CODE}"),
+    ):
+        # Each is another text, or the parser would have it already.
+        writes = [("Write", {"file_path": "src/cart.ts", "content": f"{code}go({n})\n"}) for n in range(60)]
+        table.append((f"PreToolUse for {name}", timed(send, writes)))
     return table
 
 
