@@ -14,6 +14,7 @@ from errata.checks.changes import Change, text_at
 from errata.checks.surroundings import OnDisk, action_of
 from errata.errors import ErrataError, explain
 from errata.hooks.hook import Hook
+from errata.records.masking import mask
 from errata.session.progress import ABSENT, Progress
 from errata.session.state import State
 from errata.session.worktree import Rewrite, TreeWatch, version_at, version_of
@@ -76,7 +77,10 @@ def before_tool(hook: Hook) -> None:
         progress.found(path, version_at(file))
     if not call.script:
         return
-    spelled = tuple((file, _spelled_version(call, file)) for file in paths)
+    # A name that holds a secret is not stored. The reading of the tree still finds that file.
+    spelled = tuple(
+        (file, _spelled_version(call, file)) for file, path in paths.items() if mask(path) == path
+    )
     watch = _watch(hook)
     if watch and watch.has_begun:
         # What fails here fails again after the command, and is told then.
@@ -138,7 +142,7 @@ def _note_changes(hook: Hook, progress: Progress) -> None:
     for file, path in _paths(hook, [*named, *call.writes]).items():
         versions[path] = version_at(file)
         # With no event before the call, it is taken at its word.
-        if not versions[path] and path not in progress.versions and file not in call.gone:
+        if not versions[path] and not progress.knows(path) and file not in call.gone:
             versions[path] = str(time.time_ns())
     progress.left(versions)
     watch = _watch(hook) if start else None

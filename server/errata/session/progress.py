@@ -7,6 +7,7 @@ from typing import NamedTuple
 from errata.budget import Budget, OverBudget
 from errata.checks.action import Action, Ending, Result
 from errata.checks.check import Check
+from errata.records.masking import mask
 from errata.session.state import State, digest
 
 ABSENT = ""
@@ -36,7 +37,7 @@ class Progress(State):
 
     is_fact = True
     versions: dict[str, Versions] = field(default_factory=dict)
-    """By path from the root."""
+    """By path from the root, masked: even a file's name may hold a secret."""
     runs: dict[str, Run] = field(default_factory=dict)
     """The latest for each check, by its key."""
 
@@ -50,12 +51,16 @@ class Progress(State):
         run = self.runs.get(check_key)
         return run.result if run and run.files == self._digest(changed) else None
 
+    def knows(self, path: str) -> bool:
+        return mask(path) in self.versions
+
     def begin_turn(self) -> None:
         for path in self.changed_in_turn():
             self.versions[path] = self.versions[path]._replace(at_turn=self.versions[path].now)
 
     def found(self, path: str, version: str) -> None:
         """The file is so, and not by the agent's hand."""
+        path = mask(path)
         earlier = self.versions.get(path, Versions(version, version, version))
         found = earlier._replace(now=version)
         # The agent's work is its own again when it comes back, as by `git stash pop`.
@@ -69,7 +74,7 @@ class Progress(State):
     def left(self, versions: dict[str, str]) -> None:
         """The agent has left these files so."""
         order = 1 + max((each.order for each in self.versions.values()), default=0)
-        for path, version in versions.items():
+        for path, version in zip(map(mask, versions), versions.values(), strict=True):
             earlier = self.versions.get(path, Versions(_UNSEEN, _UNSEEN, _UNSEEN))
             if version != earlier.now:
                 self.versions[path] = earlier._replace(now=version, order=order, written=version)
