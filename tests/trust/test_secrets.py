@@ -38,7 +38,9 @@ def everywhere(tool):
     return {
         name: [TEXT] if each.shape is Texts else TEXT
         for name, each in TOOLS[tool].parameters.items()
-        if each.shape in (str, Texts) and not each.about.choices and name not in ("supersedes", "expires")
+        if each.shape in (str, Texts)
+        and not each.about.choices
+        and name not in ("supersedes", "expires", "recipe")
     }
 
 
