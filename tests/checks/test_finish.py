@@ -142,3 +142,14 @@ def test_a_companion_change_may_come_from_any_turn_of_the_conversation(rule, tur
     turn.agent.prompt("one more")
     turn.write("src/b.py")
     assert not turn.stop()
+
+
+@pytest.mark.parametrize("in_mid_turn", [True, False])
+def test_a_notification_starts_a_turn_only_if_none_is_under_way(rule, turn, agent, in_mid_turn):
+    rule("tests", TESTS)
+    agent.prompt("add a cart")
+    turn.write("a.py")
+    if not in_mid_turn:
+        assert [bool(turn.stop(again=again)) for again in (False, True, True)] == [True, True, False]
+    agent.prompt("<task-notification>The build has ended</task-notification>")
+    assert bool(turn.stop()) is in_mid_turn

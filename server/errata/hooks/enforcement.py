@@ -51,7 +51,6 @@ class Enforcement:
         self._say_to_both(lines or [verdicts.not_lifted(usage)])
 
     def at_prompt(self) -> None:
-        tracking.at_prompt(self._hook)
         stops = self._hook.conversation.shared(Stops)
         if stops.held_back:
             self._reply.context.append(stops.held_back)

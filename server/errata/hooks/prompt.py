@@ -6,7 +6,7 @@ from pathlib import Path
 
 from errata.clients.messages import slash_command, typed
 from errata.errors import ErrataError
-from errata.hooks import briefing, feedback, reminder
+from errata.hooks import briefing, feedback, reminder, tracking
 from errata.hooks.delivering import best_scores, deliver, matched_words
 from errata.hooks.enforcement import Enforcement
 from errata.hooks.hook import Hook
@@ -47,10 +47,11 @@ def at_prompt(hook: Hook) -> None:
     delivered = hook.delivered
     if _was_withdrawn(hook):
         delivered.forget_this_turn()
-    hook.conversation.shared(Turns).turn += 1
-    hook.conversation.shared(Work).work_scores.clear()
     is_users = not hook.conversation.own(Delegation).is_delegated
     text = typed(hook.event.prompt)
+    # A notification or a subagent's task can arrive in mid-turn, and must not write off what the turn owes.
+    if (text and is_users) or not hook.conversation.shared(Turns).is_under_way:
+        _begin_turn(hook)
     if text.startswith(hook.client.allow_command):
         text = f"/{text.removeprefix('/')}"
     command, request = slash_command(text)
@@ -69,6 +70,13 @@ def at_prompt(hook: Hook) -> None:
         _recall(hook, request)
     hook.report_problems()
     reminder.remind(hook)
+
+
+def _begin_turn(hook: Hook) -> None:
+    turns = hook.conversation.shared(Turns)
+    turns.turn, turns.is_under_way = turns.turn + 1, True
+    hook.conversation.shared(Work).work_scores.clear()
+    tracking.begin_turn(hook)
 
 
 def _was_withdrawn(hook: Hook) -> bool:

@@ -15,6 +15,7 @@ from errata.checks.surroundings import OnDisk, action_of
 from errata.errors import ErrataError, explain
 from errata.hooks.hook import Hook
 from errata.records.masking import mask
+from errata.session.conversation import Turns
 from errata.session.progress import ABSENT, Progress
 from errata.session.state import State
 from errata.session.worktree import Rewrite, TreeWatch, version_at, version_of
@@ -63,7 +64,7 @@ def look_into_changed_packages(hook: Hook) -> None:
         hook.memory.look_into({(root / path).parent for path in changed[-_MOST_PLACES:]})
 
 
-def at_prompt(hook: Hook) -> None:
+def begin_turn(hook: Hook) -> None:
     hook.conversation.shared(Progress).begin_turn()
     hook.conversation.shared(Running).starts.clear()
 
@@ -128,6 +129,7 @@ def rewritten(hook: Hook) -> Rewritten:
 
 
 def end_turn(hook: Hook) -> None:
+    hook.conversation.shared(Turns).is_under_way = False
     if watch := _watch(hook):
         watch.end()
 

@@ -15,7 +15,8 @@ S = TypeVar("S", bound=State)
 @dataclass
 class Turns(State):
     turn: int = 0
-    """How many prompts the user has sent."""
+    """How many turns have begun."""
+    is_under_way: bool = False
 
 
 @dataclass
