@@ -9,7 +9,7 @@ from benchmarks.harness import ERRATA, Client, Options, print_table, python, san
 from benchmarks.player import Heard, Player
 from benchmarks.transcripts import Recording
 
-_CONVERSATIONS, _TIMED_CONVERSATIONS = 40, 8
+_CONVERSATIONS, _TIMED_CONVERSATIONS = 100, 8
 
 
 def run(options: Options) -> None:
