@@ -25,11 +25,11 @@ def test_the_latest_conversation_newest_turn_first(talked, errata):
     assert text.splitlines() == [
         "Turn 2",
         "  [pr] Add a changeset.",
-        "      held gh pr create: commands: gh pr create",
+        "      in a hold, by commands: gh pr create",
         "Turn 1",
         "  The briefing had a line for 4 records.",
         "  [pnpm] Install dependencies with pnpm",
-        "      with the prompt: the words install, dependencies, pnpm",
+        "      with the prompt, by words: install, dependencies, pnpm",
     ]
     assert errata("why", "pr", "--json").json["told"][0]["moment"] == "hold"
 

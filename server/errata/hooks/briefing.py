@@ -20,7 +20,8 @@ def brief(hook: Hook) -> None:
     chosen = briefing.brief(untold, usage, unasked.BRIEFING_OVERHEAD + reply.size)
     hook.delivered.start_afresh(chosen.standing + chosen.others)
     told = {
-        each.record.id: "always" if each.record.always else "" for each in chosen.standing + chosen.others
+        each.record.id: "always: true" if each.record.always else ""
+        for each in chosen.standing + chosen.others
     }
     trail.leave(hook.conversation, hook.project, trail.Moment("briefing", told=told))
     reply.context += unasked.briefing(chosen)

@@ -36,7 +36,7 @@ def matched_words(deliveries: Sequence[Delivery], text: str) -> dict[str, str]:
     found = {}
     for delivery in deliveries:
         words = shared_words(text, keyword_text(delivery.record))[:_MOST_WORDS]
-        found[delivery.record.id] = f"the words {', '.join(words)}" if words else "by meaning"
+        found[delivery.record.id] = f"words: {', '.join(words)}" if words else "meaning"
     return found
 
 

@@ -56,7 +56,7 @@ def _hold(hook: Hook, due: Sequence[tuple[Record, str]]) -> None:
     hook.reply.reason = unasked.held(command, chosen, len(due) - len(chosen))
     hook.reply.notices.append(unasked.held_notice(command, chosen))
     told = {record.id: f"commands: {name}" for record, name in due}
-    deliver(hook, chosen, Moment("hold", command, told))
+    deliver(hook, chosen, Moment("hold", told=told))
 
 
 def _has_blocked(hook: Hook, record: Record) -> bool:

@@ -20,7 +20,7 @@ _OCCASIONS = {
     "file": "with the file",
     "action": "after",
     "failure": "after a failure of",
-    "hold": "held",
+    "hold": "in a hold",
     "review": "in a review",
 }
 
@@ -58,10 +58,12 @@ def why_not(record: Record, moments: Sequence[Moment], snapshot: Snapshot) -> li
         if not any(record.id in moment.told for moment in during if moment.occasion != "briefing"):
             reasons.append(f"Turn {turn}: {_closest_miss(record, during, moments)}")
     occasions = {moment.occasion for moment in moments if record.id in moment.told}
-    if record.paths and "file" not in occasions:
+    if record.paths and occasions <= {"briefing"}:
         reasons.append(f"It comes with a file that matches {one_line(', '.join(record.paths), 200)}.")
     if record.commands and "hold" not in occasions:
         reasons.append(f"The agent has not run {one_line(' or '.join(record.commands), 200)}.")
+    if "review" in occasions:
+        reasons.append("After a review, it is not reviewed again for ten prompts.")
     if record.source:
         reasons.append(f"While the client loads {one_line(record.source)}, it comes only at an action.")
     has_passed = any(moment.scores.get(record.id, 0.0) > moment.bar for moment in moments)
@@ -116,5 +118,5 @@ def _occasion(moment: Moment) -> str:
 
 
 def _matched(moment: Moment, id: str) -> str:
-    matched = f": {one_line(moment.told[id], 120)}" if moment.told[id] else ""
+    matched = f", by {one_line(moment.told[id], 120)}" if moment.told[id] else ""
     return f"{matched} (score {moment.scores[id]:g})" if id in moment.scores else matched
