@@ -13,7 +13,7 @@ from errata.session.deliveries import Delivery
 from errata.session.trail import Moment
 
 _MOST_CANDIDATES = 100
-_MOST_WORDS = 4
+_MOST_WORDS, _READ_FOR_WORDS = 4, 2000
 
 
 def deliver(hook: Hook, deliveries: Sequence[Delivery], moment: Moment) -> None:
@@ -35,7 +35,7 @@ def matched_words(deliveries: Sequence[Delivery], text: str) -> dict[str, str]:
     """By id, for `errata why`."""
     found = {}
     for delivery in deliveries:
-        words = shared_words(text, keyword_text(delivery.record))[:_MOST_WORDS]
+        words = shared_words(text, keyword_text(delivery.record)[:_READ_FOR_WORDS])[:_MOST_WORDS]
         found[delivery.record.id] = f"words: {', '.join(words)}" if words else "meaning"
     return found
 

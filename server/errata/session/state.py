@@ -39,17 +39,18 @@ def to_rows(state: State) -> Rows:
 
 def from_rows(kind: type[S], rows: Mapping[str, Any]) -> S:
     declared: type = kind
-    state, hints = kind(), _hints(declared)
+    state, shapes = kind(), _shapes(declared)
     for row, value in rows.items():
         name, _, key = row.partition(":")
-        if name not in hints:
+        if name not in shapes:
             continue
-        if get_origin(hints[name]) is set:
+        container, item = shapes[name]
+        if container is set:
             getattr(state, name).add(key)
-        elif get_origin(hints[name]) is dict:
-            getattr(state, name)[key] = _typed(value, get_args(hints[name])[1])
+        elif container is dict:
+            getattr(state, name)[key] = _typed(value, item)
         else:
-            setattr(state, name, _typed(value, hints[name]))
+            setattr(state, name, _typed(value, item))
     return state
 
 
@@ -60,9 +61,14 @@ def digest(text: str) -> str:
 
 
 @cache
-def _hints(kind: type) -> dict[str, Any]:
-    hints = get_type_hints(kind)
-    return {each.name: hints[each.name] for each in fields(kind)}
+def _shapes(kind: type) -> dict[str, tuple[Any, Any]]:
+    """For each field, its container if it has one, and the type of what one row holds."""
+    hints, shapes = get_type_hints(kind), {}
+    for each in fields(kind):
+        hint = hints[each.name]
+        container = get_origin(hint)
+        shapes[each.name] = container, get_args(hint)[1] if container is dict else hint
+    return shapes
 
 
 def _typed(value: Any, hint: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Literal
 
 from errata.session.conversation import Conversation
@@ -32,7 +32,7 @@ class Moment:
 
 def leave(conversation: Conversation, project: Project, moment: Moment) -> None:
     """Apart from the conversation's state, which every event reads."""
-    row = asdict(moment) | {"turn": conversation.turn, "time": time.time(), "agent": conversation.agent}
+    row = vars(moment) | {"turn": conversation.turn, "time": time.time(), "agent": conversation.agent}
     conversation.append(_trail(conversation.session), f"{time.time_ns()} {moment.occasion}", row)
     if moment.occasion == "prompt":
         conversation.append(_latest(project), "session", conversation.session)
