@@ -81,7 +81,7 @@ def test_a_rule_that_does_not_read_is_named(project, errata, text):
     write(project / ".errata/rules/broken.md", text)
     assert_unjudged(errata, "broken.md")
     assert errata("check", "--strict", "--format", "github").out.startswith(
-        "::error::.errata/rules/broken.md"
+        "::error title=Not judged::.errata/rules/broken.md"
     )
 
 

@@ -107,6 +107,16 @@ def python_facts():
     yield from (f"variable {name}" for name in re.findall(r'"([A-Z]+_[A-Z_]+)"', inspect.getsource(settings)))
 
 
+def asks_for_less(facts, released):
+    """An argument may become optional."""
+    subject, _, names = released.removesuffix("]").partition(" requires [")
+    now = (fact.removesuffix("]").partition(" requires [") for fact in facts)
+    return any(
+        what == subject and marker and set(needed.split()) < set(names.split())
+        for what, marker, needed in now
+    )
+
+
 def test_nothing_that_was_released_is_removed_or_changed(project, agent, errata, tmp_path, monkeypatch):
     lay_out(project)
     write(project / ".errata/rules/todo.md", "---\nchecks: [{target: edit, forbid: TODO}]\n---\nNo TODO")
@@ -129,8 +139,8 @@ def test_nothing_that_was_released_is_removed_or_changed(project, agent, errata,
         facts |= set(json_facts(f"json {call.split()[0]} ", errata(*call.split(), "--json").json))
 
     released = set(CONTRACT.read_text(encoding="utf-8").splitlines())
-    assert sorted(released - facts) == []
+    assert [fact for fact in sorted(released - facts) if not asks_for_less(facts, fact)] == []
     if os.environ.get("ADD_TO_CONTRACT"):
-        write(CONTRACT, "".join(f"{fact}\n" for fact in sorted(facts)))
+        write(CONTRACT, "".join(f"{fact}\n" for fact in sorted(facts | released)))
     else:
         assert sorted(facts - released) == [], "To release these too, run this test with ADD_TO_CONTRACT=1."

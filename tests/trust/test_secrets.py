@@ -75,6 +75,7 @@ def test_no_hook_keeps_a_secret(project, agent, memory, leaks):
         f"{{target: {t}, forbid: deploy, action: warn}}" for t in ("script", "edit", "path", "reply")
     )
     write(project / ".errata/rules/a.md", f"---\nchecks: [{checks}]\n---\nNever deploy\n")
+    write(project / ".errata/rules/b.md", "---\npaths: deploy/\n---\nAsk first\n")
     answers = [
         agent.prompt(f"No, I told you to use pnpm, not npm. Never use npm again. {TEXT}"),
         agent.prompt(f"/errata:allow {TOKEN}"),

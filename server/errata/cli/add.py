@@ -16,7 +16,7 @@ _WHY = {"rule": "why", "decision": "reason", "lesson": "what_happened", "context
 
 
 def run(
-    title: Annotated[str, typer.Argument(help="One sentence that says what to do.")] = "",
+    title: Annotated[str | None, typer.Argument(help="One sentence that says what to do.")] = None,
     kind: Annotated[
         Kind, typer.Option("--kind", "-k", metavar="KIND", help=f"One of {', '.join(KINDS)}.")
     ] = "rule",
@@ -79,7 +79,7 @@ def run(
         replaced = [find(memory, id).file for id in supersedes or ()]
         lists = {"when": when, "paths": paths, "tags": tags, "commands": commands, "supersedes": replaced}
         values |= {name: tuple(items or ()) for name, items in lists.items()}
-        record = Record(kind, title, always=always, scope=_scope(private, central), **values)
+        record = Record(kind, title or "", always=always, scope=_scope(private, central), **values)
         saved = memory.save(recipes.filled_in(record, recipe) if recipe else record)
         lines = [*saved_lines(memory.project, saved), *cautions.after_saving(memory.project, saved.record)]
         if not saved.repeat:

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from errata.records.masking import mask
 from errata.session.conversation import Conversation
+from errata.store.identity import digest
 from errata.store.journal import Journal
 from errata.store.project import Project
 
@@ -33,6 +35,8 @@ class Moment:
 def leave(conversation: Conversation, project: Project, moment: Moment) -> None:
     """Apart from the conversation's state, which every event reads."""
     row = vars(moment) | {"turn": conversation.turn, "time": time.time(), "agent": conversation.agent}
+    # Even a file's name may hold a secret.
+    row["subject"] = mask(moment.subject)
     conversation.append(_trail(conversation.session), f"{time.time_ns()} {moment.occasion}", row)
     if moment.occasion == "prompt":
         conversation.append(_latest(project), "session", conversation.session)
@@ -53,4 +57,4 @@ def _trail(session: str) -> str:
 
 
 def _latest(project: Project) -> str:
-    return f"latest in {(project.repository or project.folder).as_uri()}"
+    return f"latest in {digest(project.key)}"

@@ -156,7 +156,7 @@ def as_annotation(row: Row) -> str:
 
 
 def gap_annotation(text: str, *, fails: bool) -> str:
-    return f"::{'error' if fails else 'warning'}::{_escaped(text)}"
+    return f"::{'error' if fails else 'warning'} title=Not judged::{_escaped(text)}"
 
 
 def _escaped(text: str, special: str = "") -> str:
