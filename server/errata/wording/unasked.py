@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from errata.records.display import gist, label, one_line
+from errata.records.display import excerpt, gist, label, one_line
 from errata.session.briefing import Briefing
 from errata.session.deliveries import Delivery
 from errata.wording.phrases import counted
@@ -58,7 +58,7 @@ def with_prompt(deliveries: Sequence[Delivery]) -> list[str]:
 
 
 def with_file(path: str, deliveries: Sequence[Delivery], left_out: int) -> list[str]:
-    lines = listing(f"Records for {one_line(path, 100)}:", deliveries)
+    lines = listing(f"Records for {excerpt(path, 100)}:", deliveries)
     if lines and left_out:
         lines.append(f"Left out: {left_out:,} more; find_rules with current_file finds them.")
     return lines
