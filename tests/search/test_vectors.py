@@ -7,7 +7,7 @@ from errata.search.vectors import SHORTLIST, Vectors
 def test_a_large_store_scores_its_best_records_as_a_small_one_does():
     chance = np.random.default_rng(0)
     runs = [normalized(chance.normal(size=(3, 64))) for _ in range(3 * SHORTLIST)]
-    large, query = Vectors(), runs[700][1:2]
+    large, query = Vectors(), runs[-100][1:2]
     for slot, rows in enumerate(runs):
         large.add(slot, rows)
 

@@ -21,7 +21,7 @@ from errata.store.backlog import SLICE
 WORDS_BESIDE_VECTORS = 1.5
 WORDS_ALONE = 7.0
 _HAS_PAIRS = re.compile(f"[{CJK}]")
-_FIRST_PAGE = 200
+_FIRST_PAGE = 50
 
 
 class _Weights(NamedTuple):
@@ -137,10 +137,12 @@ def _best_first(
     # Rounded, so that equal records tie wherever their rows lie, and their paths decide.
     scores = np.round(meaning + words, 3)
     rest = np.flatnonzero(alive & (scores > floor))
+    count = _FIRST_PAGE
     while len(rest):
-        count = min(_FIRST_PAGE, len(rest))
+        count = min(count, len(rest))
         cut = np.partition(scores[rest], -count)[-count]
         page, rest = rest[scores[rest] >= cut], rest[scores[rest] < cut]
         ranked = zip((-scores[page]).tolist(), page.tolist(), strict=True)
         for _, slot in sorted(ranked, key=lambda pair: (pair[0], records[pair[1]].file)):
             yield Match(records[slot], float(meaning[slot]), float(words[slot]))
+        count *= 4

@@ -10,7 +10,7 @@ from errata.search.encoders import Matrix, normalized
 _SENTENCE_DISCOUNT = 0.95
 _WEIGHT_OF_WHOLE = 0.7
 # Only this many records are looked at row by row, so a large store costs one row a record.
-SHORTLIST = 300
+SHORTLIST = 150
 
 
 def whole_of(rows: Matrix) -> Matrix:
