@@ -25,6 +25,12 @@ def matches(globs: Sequence[str], path: str) -> bool:
 
 def narrowness(globs: Sequence[str], path: str) -> int | None:
     """None if the globs leave the path out; else how much of it the narrowest one spells out."""
+    return _narrowness(tuple(globs), path)
+
+
+# Many checks have the same globs, and an agent works on one file for a while.
+@lru_cache(maxsize=4096)
+def _narrowness(globs: tuple[str, ...], path: str) -> int | None:
     path = unicodedata.normalize("NFC", path)
     hits = [glob for glob in _including(globs) if _matcher(glob)(path)]
     if not hits or any(_matcher(glob[1:])(path) for glob in globs if glob.startswith("!")):

@@ -99,6 +99,8 @@ class Conversation:
             if only_facts and not kind.is_fact:
                 continue
             after = to_rows(state)
+            if after == before:
+                continue
             for key in before.keys() | after.keys():
                 if before.get(key) != after.get(key):
                     changes.setdefault(owner, {})[key] = after.get(key)
