@@ -68,7 +68,7 @@ CASES: Mapping[str, tuple[Callable[[str], object], Callable[[int], str], int]] =
     "Unwrap a heredoc": (_shell, _repeated("some $text\n", "cat > a <<EOF\n", "EOF"), 500_000),
     "Unwrap many words": (_shell, _repeated("word ", "ls "), 50_000),
     "Find added lines": (lambda text: Change("a", text[::2], text).added, _repeated("a line\n"), 500_000),
-    "Find a reply's prose": (prose, _repeated("Run `a` then ``b. "), 150_000),
+    "Find a reply's prose": (prose.__wrapped__, _repeated("Run `a` then ``b. "), 150_000),
     "Notice feedback": (is_feedback, _repeated("No, do not do that. "), 500_000),
 }
 

@@ -1,9 +1,9 @@
 """The records and checks of one place, at one moment."""
 
 import json
-from functools import cached_property
 
 from errata.checks.rulebook import Rulebook
+from errata.lazy import lazy_property
 from errata.records.record import Problem, Record
 from errata.store.catalog import Catalog
 from errata.store.identity import digest
@@ -12,26 +12,26 @@ from errata.store.identity import digest
 class Snapshot(Catalog):
     """It never changes, so it is read without a lock. A change to the files makes a new one."""
 
-    @cached_property
+    @lazy_property
     def rulebook(self) -> Rulebook:
         """The checks that are in force for this user, in all of the work tree."""
         return Rulebook((record for record in self.in_work_tree if not self.is_muted(record)), self.project)
 
-    @cached_property
+    @lazy_property
     def whole_rulebook(self) -> Rulebook:
         """With the muted ones, which still hold for the team."""
         return Rulebook(self.in_work_tree, self.project)
 
-    @cached_property
+    @lazy_property
     def with_commands(self) -> list[Record]:
         return [record for record in self.open if record.commands]
 
-    @cached_property
+    @lazy_property
     def with_review(self) -> list[Record]:
         """Those of every package, since a turn may change any."""
         return [record for record in self.in_work_tree if record.review and not self.is_muted(record)]
 
-    @cached_property
+    @lazy_property
     def problems(self) -> list[Problem]:
         """What a person has to put right in the files."""
         problems = [*self.file_problems, *self.rulebook.problems]
@@ -39,13 +39,13 @@ class Snapshot(Catalog):
         enforced = {rule.file for rule in self.rulebook.rules}
         return sorted(problems, key=lambda problem: problem.file not in enforced)
 
-    @cached_property
+    @lazy_property
     def troubled_rules(self) -> set[str]:
         """The ids of the rules with checks whose files have a problem."""
         files = {problem.file for problem in self.problems}
         return {rule.id for rule in self.rulebook.rules if rule.file in files}
 
-    @cached_property
+    @lazy_property
     def binding_rules(self) -> dict[str, Record]:
         """Those that are enforced or standing, by a version that changes with what they demand."""
         found = {}
@@ -57,6 +57,6 @@ class Snapshot(Catalog):
                 found[f"{record.id} {digest(demands)}"] = record
         return found
 
-    @cached_property
+    @lazy_property
     def binding_version(self) -> str:
         return digest(json.dumps(sorted(self.binding_rules)))

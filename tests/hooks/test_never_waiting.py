@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from errata.checks import calls
 from errata.hooks import action, hook, prompt
 from errata.hooks.runner import Hooks
 from errata.search.models import Models
@@ -40,15 +41,16 @@ def test_a_check_never_takes_the_indexs_lock(hooks, memory):
     [
         (Models, "encoder", PROMPT),
         (prompt, "at_prompt", PROMPT),
+        (calls, "understand", before("Edit", file_path="a.sql", old_string="a", new_string="b")),
         (action, "before_tool", before("Read", file_path="a.sql")),
     ],
-    ids=["a model that loads", "a prompt", "another call"],
+    ids=["a model that loads", "a prompt", "a slow edit", "another call"],
 )
 def test_a_check_does_not_wait_behind(hooks, monkeypatch, owner, name, event):
     is_stuck, let_go, real = threading.Event(), threading.Event(), getattr(owner, name)
 
-    def stuck(subject):
-        answer = real(subject)
+    def stuck(*arguments):
+        answer = real(*arguments)
         if not is_stuck.is_set():
             is_stuck.set()
             let_go.wait(60)

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import pairwise
 
 from errata.checks.action import Subject
 from errata.errors import ErrataError
+from errata.lazy import lazy_property
 from errata.shell import wrappers
 from errata.shell.command import Command
 from errata.shell.runners import innermost
-from errata.store.project import Project, git
+from errata.store.git import git
+from errata.store.project import Project
 
 _CREATING = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
 _DETACHING = frozenset(("-d", "--detach"))
@@ -32,11 +33,11 @@ class WorkTree:
             return False
         return os.path.lexists(path) or f"\0{self.project.relative(path)}/" in self._tracked
 
-    @cached_property
+    @lazy_property
     def _branches(self) -> list[str]:
         return self._ask("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
 
-    @cached_property
+    @lazy_property
     def _tracked(self) -> str:
         """Each path between a NUL and a slash, so that one search finds a file or a folder."""
         return "\0" + self._ask("ls-files", "-z").replace("\0", "/\0")

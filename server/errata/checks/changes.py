@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from errata.budget import OverBudget
+from errata.lazy import lazy_property
 from errata.records.document import decode
 
 MAX_TEXT = 16 * 1024 * 1024
@@ -58,21 +58,21 @@ class Change:
     def old_path(self) -> str:
         return self.moved_from or self.path
 
-    @cached_property
+    @lazy_property
     def added(self) -> list[Block]:
         first, old, new = self._compared()
         return _blocks(_surplus(new, old, first))
 
-    @cached_property
+    @lazy_property
     def removed(self) -> list[Block]:
         first, old, new = self._compared()
         return _blocks(_surplus(old, new, first))
 
-    @cached_property
+    @lazy_property
     def lines_before(self) -> list[str]:
         return lines_of(self.before)
 
-    @cached_property
+    @lazy_property
     def lines_after(self) -> list[str]:
         return lines_of(self.after)
 
@@ -89,7 +89,7 @@ class Change:
                 return kind == "replace" or old_at - old_start == new_at - new_start
         return False
 
-    @cached_property
+    @lazy_property
     def _alignment(self) -> Sequence[tuple[str, int, int, int, int]]:
         _, old, new = self._compared()
         if len(old) + len(new) > _MOST_ALIGNED:
@@ -101,7 +101,7 @@ class Change:
             raise OverBudget
         return self._difference
 
-    @cached_property
+    @lazy_property
     def _difference(self) -> _Difference | None:
         old, new = _in_whole_lines(self.before), _in_whole_lines(self.after)
         start = old.rfind("\n", 0, _shared_start(old, new)) + 1

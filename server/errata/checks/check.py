@@ -4,7 +4,6 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import ClassVar, NamedTuple, Self
 
 from errata.budget import Budget
@@ -12,6 +11,7 @@ from errata.checks.action import Action, Ending, Result, Subject
 from errata.checks.changes import Change
 from errata.checks.keys import Keys
 from errata.checks.patterns import Matcher, Regex, search
+from errata.lazy import lazy_property
 from errata.records import globs
 from errata.records.display import excerpt
 from errata.records.record import Record
@@ -54,7 +54,7 @@ class Check:
     allows: tuple[str, ...] = field(compare=False)
     base: Base = field(default=Base(), compare=False)
 
-    @cached_property
+    @lazy_property
     def key(self) -> str:
         """For what a conversation remembers of it. It outlasts a change of the rule's words."""
         return f"{zlib.crc32(ascii((self.target, self.paths, self.base)).encode()):x}"

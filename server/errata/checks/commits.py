@@ -7,7 +7,7 @@ from pathlib import Path
 from errata.checks.changes import MAX_TEXT
 from errata.errors import ErrataError
 from errata.records.display import excerpt
-from errata.store.project import git
+from errata.store.git import git
 
 REGULAR_MODES = ("100644", "100755")
 SUBMODULE_MODE = "160000"

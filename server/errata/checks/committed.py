@@ -10,8 +10,9 @@ from errata.checks import commits
 from errata.errors import ErrataError
 from errata.records.reading import read
 from errata.records.record import Problem, Record
+from errata.store.git import git
 from errata.store.listing import is_passed_over, kind_of
-from errata.store.project import Project, git
+from errata.store.project import Project
 
 _LEFT_OUT_TAG = "S"
 _NO_SUBMODULE = (

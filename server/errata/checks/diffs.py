@@ -7,7 +7,7 @@ from pathlib import Path
 
 from errata.checks import commits
 from errata.checks.changes import MAX_TEXT, Change, lines_of, text_at, text_of
-from errata.store.project import git
+from errata.store.git import git
 
 _MOST_PAIRS = 250_000
 _LEAST_SHARED_IN_A_MOVE = 0.5

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from errata.checks import commits
 from errata.errors import ErrataError
-from errata.store.project import git
+from errata.store.git import git
 
 # Before the path, in a line of `git status --porcelain=v2`.
 _FIELDS = {"1": 8, "u": 10, "?": 1}

@@ -3,11 +3,12 @@
 import math
 import re
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from errata.budget import Budget, OverBudget
 from errata.checks.action import Invocation, Subject
+from errata.lazy import lazy_property
 
 if TYPE_CHECKING:
     import regex
@@ -50,7 +51,7 @@ class Matcher:
     def excuses(self, text: str, budget: Budget) -> bool:
         return self.unless is not None and search(self.unless, text, budget) is not None
 
-    @cached_property
+    @lazy_property
     def sees_line_ends(self) -> bool:
         """Whether the pattern might match a line alone, and not with its neighbours around it."""
         return bool(_LOOKS_AROUND.search(self.pattern.pattern))

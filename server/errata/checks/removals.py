@@ -14,7 +14,8 @@ from errata.shell import wrappers
 from errata.shell.command import Command
 from errata.shell.find import Find
 from errata.shell.writers import LEAVES_FILES, Locate
-from errata.store.project import Project, git
+from errata.store.git import git
+from errata.store.project import Project
 
 _REMOVERS = ("rm", "unlink", "rmdir", "trash", "shred", "truncate", "del", "Remove-Item")
 _MOVERS = ("mv", "Move-Item", "Rename-Item")

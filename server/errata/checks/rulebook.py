@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 
 from errata.checks.check import ACTIONS, Base, Check, Target
 from errata.checks.idle import idle_patterns
 from errata.checks.keys import Keys
 from errata.checks.targets import TARGETS
 from errata.errors import ErrataError
+from errata.lazy import lazy_property
 from errata.records.display import excerpt
 from errata.records.record import CheckData, Problem, Record
 from errata.store.project import Project
@@ -40,11 +40,11 @@ class Rulebook:
             faults = [f"cannot work: {why}" for why in idle_patterns(check, keys)]
         self.problems += (Problem(rule.file, 1, f"check {number} of [{rule.id}] {fault}") for fault in faults)
 
-    @cached_property
+    @lazy_property
     def by_real_path(self) -> dict[str, Record]:
         return {os.path.realpath(rule.file): rule for rule in self.rules}
 
-    @cached_property
+    @lazy_property
     def looks_at_work(self) -> bool:
         """Whether some check needs to know what the agent's calls have changed or run."""
         return any(check.target.unit or check.target.follows_work for check in self.checks)

@@ -3,7 +3,6 @@
 import os
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 
 from errata.budget import Budget
@@ -11,6 +10,7 @@ from errata.checks import branches, gitstate
 from errata.checks.action import Action, History, Invocation, Subject, Surroundings
 from errata.checks.calls import Call
 from errata.checks.changes import Change, text_at, text_of
+from errata.lazy import lazy_property
 from errata.shell import parser, wrappers
 from errata.shell.command import Command
 from errata.shell.runners import behind_runners
@@ -145,7 +145,7 @@ class OnDisk(OfCall):
         path = self.call.locate(os.path.join(wrappers.git_folder(command.words), name), command)
         return path is not None and self._tree_of(command).takes_for_file(name, path)
 
-    @cached_property
+    @lazy_property
     def _earlier(self) -> list[Change]:
         root = self.project.root
         if not (root and self.project.git_dir and self.history):

@@ -33,7 +33,7 @@ from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.report.dashboard import figures, page
 from errata.settings import Settings
-from errata.store.project import git
+from errata.store.git import git
 
 _DOWNLOAD_SECONDS = 90
 

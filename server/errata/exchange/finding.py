@@ -11,8 +11,8 @@ from errata.exchange.importers import IMPORTERS, jsonl, notes
 from errata.exchange.tool_folders import CLIENT_FOLDERS, ToolFolders
 from errata.records.document import decode
 from errata.records.record import Problem
+from errata.store.git import git
 from errata.store.listing import stays_inside
-from errata.store.project import git
 
 _OPENING = 8192
 _SUFFIXES = tuple(suffix for importer in IMPORTERS.values() for suffix in importer.suffixes)

@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
+from errata.lazy import lazy_property
 from errata.records.record import Record, Scope
 from errata.store.project import Project
 
@@ -35,7 +35,7 @@ class ToolFolders:
     def codex(self) -> Path:
         return self.folder("CODEX_HOME", "~/.codex")
 
-    @cached_property
+    @lazy_property
     def main_root(self) -> Path:
         """Of the main worktree."""
         return self.project.main_checkout or self.root
@@ -72,7 +72,7 @@ class ToolFolders:
             return ""
         return "" if self.project.is_called(name) else name
 
-    @cached_property
+    @lazy_property
     def _files(self) -> list[str]:
         return self.project.files() or []
 

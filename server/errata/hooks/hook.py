@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from errata.budget import Deadline
 from errata.checks import calls
 from errata.clients.client import Client
 from errata.clients.event import Event
 from errata.clients.reply import Reply
+from errata.lazy import lazy_property
 from errata.memory import Memory
 from errata.records.record import KINDS, Kind
 from errata.search.match import Match
@@ -42,7 +42,7 @@ class Hook:
     def project(self) -> Project:
         return self.memory.project
 
-    @cached_property
+    @lazy_property
     def snapshot(self) -> Snapshot:
         """One look at the files serves the whole event."""
         is_gate = self.event.hook_event_name == "PreToolUse"
@@ -52,15 +52,15 @@ class Hook:
     def cwd(self) -> str:
         return self.event.cwd or str(self.project.root or self.project.settings.start)
 
-    @cached_property
+    @lazy_property
     def call(self) -> calls.Call:
         return calls.understand(self.event.tool_name, self.event.tool_input, self.cwd, _PARSING_SECONDS)
 
-    @cached_property
+    @lazy_property
     def provenance(self) -> Provenance:
         return Provenance(self.project, self.client.instruction_files)
 
-    @cached_property
+    @lazy_property
     def delivered(self) -> Delivered:
         """Takes the session's lock, so a check does not ask for it before its verdict."""
         self.conversation.lock(Deadline.after(_SESSION_SECONDS))

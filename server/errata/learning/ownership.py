@@ -4,13 +4,14 @@ import contextlib
 import os
 import re
 from enum import Enum, auto
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 from errata.clients.transcripts import Beginning, Transcript
 from errata.errors import ErrataError
-from errata.store.project import Project, git
+from errata.lazy import lazy_property
+from errata.store.git import git
+from errata.store.project import Project
 
 _IN_EVERY_REPOSITORY = ("", "HEAD", "main", "master", "develop", "dev", "trunk")
 _STEPS_SAMPLED = 200
@@ -84,12 +85,12 @@ class Ownership:
         here = [name for name in names if os.path.exists(self._root / name)]
         return 2 * len(here) > len(names)
 
-    @cached_property
+    @lazy_property
     def _worktrees(self) -> list[Path]:
         lines = self._git_lines("worktree", "list", "--porcelain")
         return [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]
 
-    @cached_property
+    @lazy_property
     def _branches(self) -> set[str]:
         local = self._git_lines("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
         remote = self._git_lines("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes")

@@ -4,13 +4,13 @@ import hashlib
 import secrets
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
 from errata.breaker import Breaker
 from errata.errors import ErrataError
+from errata.lazy import lazy_property
 from errata.library import entries
 from errata.library.backend import Backend, Hit, Model, Publisher, StoredRecord, discreet, open_backend
 from errata.records.display import one_line
@@ -48,15 +48,15 @@ class Library:
         self._breaker = Breaker("The library does not answer, so only local records are recalled", warn)
         self._is_vetted = False
 
-    @cached_property
+    @lazy_property
     def _backend(self) -> Backend:
         return open_backend(self._settings)
 
-    @cached_property
+    @lazy_property
     def project_source(self) -> Publisher:
         return Publisher(self._project.name)
 
-    @cached_property
+    @lazy_property
     def central_source(self) -> Publisher:
         file = self._settings.state / "machine"
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)

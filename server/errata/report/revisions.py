@@ -5,14 +5,15 @@ import datetime as dt
 import hashlib
 import time
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
 from errata.errors import ErrataError
+from errata.lazy import lazy_property
 from errata.records.record import Record
 from errata.search.queries import changed_at
+from errata.store.git import git
 from errata.store.journal import Journal, Usage
-from errata.store.project import Project, git
+from errata.store.project import Project
 
 # Any line but `pattern: ...` and the header's fences: to name a rule's pattern is no revision.
 _REVISED_LINE = "^([^p-]|p[^a]|pa[^t]|pat[^t]|-[^-])"
@@ -34,7 +35,7 @@ class Revisions:
             self._journal.note("checked", [rule], f"{version}/{self._known[version]}")
         return dt.datetime.fromisoformat(self._known[version]).timestamp()
 
-    @cached_property
+    @lazy_property
     def _known(self) -> dict[str, str]:
         known = {}
         for event in self._journal.events("checked"):
@@ -42,7 +43,7 @@ class Revisions:
             known[version] = written
         return known
 
-    @cached_property
+    @lazy_property
     def _saves(self) -> Usage:
         return self._journal.usage("saved")
 

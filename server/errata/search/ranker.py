@@ -3,11 +3,12 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from errata.breaker import Breaker
 from errata.budget import Deadline
+from errata.lazy import lazy_property
 from errata.records.record import Record
 from errata.search.match import Match
 from errata.store.backlog import Progress, let_others_in
@@ -47,7 +48,7 @@ class Ranker:
         self._breaker, self._patient_breaker = Breaker(_API_DOWN, warn), Breaker(_API_DOWN, warn)
         self._models = models
 
-    @cached_property
+    @lazy_property
     def index(self) -> "Index":
         from errata.search.index import Index
 

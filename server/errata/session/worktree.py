@@ -13,7 +13,6 @@ import time
 import uuid
 import zlib
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +20,7 @@ from errata.checks import gitstate
 from errata.checks.changes import Change, bytes_at, text_of
 from errata.checks.rulebook import Rulebook
 from errata.errors import ErrataError
+from errata.lazy import lazy_property
 from errata.session.conversation import Conversation
 from errata.session.progress import ABSENT
 from errata.session.state import digest
@@ -122,7 +122,7 @@ class TreeWatch:
     def _notes(self) -> Path:
         return self._folder / "notes.json"
 
-    @cached_property
+    @lazy_property
     def _made_folder(self) -> Path:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return self._folder

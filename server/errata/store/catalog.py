@@ -5,11 +5,11 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from errata.errors import ErrataError
+from errata.lazy import lazy_property
 from errata.records import globs
 from errata.records.display import details, excerpt, label
 from errata.records.links import LINK_KEYS, file_stem, is_our_id, link_target, links_in, random_part
@@ -56,25 +56,25 @@ class Catalog:
         self.all = [version.effective for version in self._versions.values()]
         """In every folder, other projects' and packages' records included."""
 
-    @cached_property
+    @lazy_property
     def here(self) -> list[Record]:
         """This project's records and the global ones, of every status."""
         return [record for record in self.all if self.applies(record)]
 
-    @cached_property
+    @lazy_property
     def open(self) -> list[Record]:
         return [record for record in self.here if record.status == "open" and not self.is_muted(record)]
 
-    @cached_property
+    @lazy_property
     def in_work_tree(self) -> list[Record]:
         """The open records of every package, the muted ones too."""
         return [record for record in self.all if record.status == "open" and self._belongs(record)]
 
-    @cached_property
+    @lazy_property
     def standing(self) -> list[Record]:
         return [record for record in self.open if record.always]
 
-    @cached_property
+    @lazy_property
     def with_paths(self) -> list[Record]:
         """Those that come with a file: by their globs, or as the standing rules of its package."""
         found = []
@@ -84,7 +84,7 @@ class Catalog:
                 found.append(record)
         return found
 
-    @cached_property
+    @lazy_property
     def expired(self) -> list[Record]:
         """Those that count as archived only because their last day has passed."""
         found = []
@@ -93,12 +93,12 @@ class Catalog:
                 found.append(self.at(filed.file))
         return found
 
-    @cached_property
+    @lazy_property
     def titles(self) -> set[tuple[str, str, str]]:
         """Of every status: a copy of what was resolved here must not come back from elsewhere."""
         return {record.title_key() for record in self.here}
 
-    @cached_property
+    @lazy_property
     def file_problems(self) -> list[Problem]:
         problems = [*self._problems, *self._shared_ids(), *self._rings(), *self._perhaps_renamed()]
         return sorted(problems, key=lambda problem: (problem.file, problem.line))
@@ -235,7 +235,7 @@ class Catalog:
     def _is_of_a_package(self, record: Record) -> bool:
         return self.folder_of(record).base not in self._bases_of_the_root
 
-    @cached_property
+    @lazy_property
     def _bases_of_the_root(self) -> set[Path]:
         return {folder.base for folder in self.project.at_root().folders}
 
@@ -280,7 +280,7 @@ class Catalog:
             name not in self._names_of_faulty_files and random_part(name) not in self._names_of_faulty_files
         )
 
-    @cached_property
+    @lazy_property
     def _names_of_faulty_files(self) -> set[str]:
         names = {file_stem(problem.file).lower() for problem in self._problems}
         return (names | set(map(random_part, names))) - {""}
@@ -331,7 +331,7 @@ class Catalog:
         spellings = dict.fromkeys((os.path.normpath(given), os.path.realpath(given)))
         return [self.at(file) for file in spellings if file in self._versions]
 
-    @cached_property
+    @lazy_property
     def _backlinks(self) -> dict[str, list[Record]]:
         found = defaultdict(list)
         for record in self.here:

@@ -2,9 +2,10 @@
 
 import os
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
+
+from errata.lazy import lazy_property
 
 Tier = Literal["project", "private", "global"]
 
@@ -26,7 +27,7 @@ class Folder:
     is_inherited: bool = False
     """Whether it lies in the main checkout, and is read from a linked worktree."""
 
-    @cached_property
+    @lazy_property
     def prefix(self) -> str:
         return f"{self.path}{os.sep}"
 

@@ -11,9 +11,9 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
 from pathlib import Path
 
+from errata.lazy import lazy_property
 from errata.store.writer import write_atomically
 
 _TOKEN_FILE = "errata-id"
@@ -35,7 +35,7 @@ class Identity:
         self._origin_name = origin_name
         self._is_kept = False
 
-    @cached_property
+    @lazy_property
     def key(self) -> str:
         """The path at which it was first seen. Format 1 filed the journal and the trash under that path."""
         # For someone who has never saved anything, reading creates nothing.
@@ -75,7 +75,7 @@ class Identity:
                 return f"{name}-{digest(self.key)[:4]}"
         return name
 
-    @cached_property
+    @lazy_property
     def _known(self) -> _Known:
         here, token = str(self._git_folder), _token_in(self._git_folder)
         known = self._read(token) if token else None

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from errata.errors import ErrataError
-from errata.store.project import Project, git
+from errata.store.git import git
+from errata.store.project import Project
 
 
 def ignoring_rule(project: Project, files: Sequence[str]) -> str:

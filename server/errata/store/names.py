@@ -4,8 +4,8 @@ import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 
+from errata.lazy import lazy_property
 from errata.records.links import Link, file_stem, is_our_id, link_to, parse_link, random_part
 from errata.records.record import Record
 
@@ -29,7 +29,7 @@ class Names:
         is_ambiguous = len(self._by_stem.get(file_stem(record.file).lower(), ())) > 1
         return link_to(record, os.path.basename(os.path.dirname(record.file)) if is_ambiguous else "")
 
-    @cached_property
+    @lazy_property
     def by_id(self) -> dict[str, list[Record]]:
         """In lower case."""
         found = defaultdict(list)
@@ -56,14 +56,14 @@ class Names:
     def _with_random_part(self, name: str) -> list[Record]:
         return self._by_random_part.get(random_part(name), [])
 
-    @cached_property
+    @lazy_property
     def _by_stem(self) -> dict[str, list[Record]]:
         found = defaultdict(list)
         for record in self._records:
             found[file_stem(record.file).lower()].append(record)
         return dict(found)
 
-    @cached_property
+    @lazy_property
     def _by_random_part(self) -> dict[str, list[Record]]:
         found = defaultdict(list)
         for record in self._records:

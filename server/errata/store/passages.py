@@ -5,8 +5,8 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 
+from errata.lazy import lazy_property
 from errata.records.masking import MASK
 
 _NEGATION = re.compile(
@@ -122,7 +122,7 @@ class Passages:
                 labels.append(label)
         return labels
 
-    @cached_property
+    @lazy_property
     def _negating_labels(self) -> set[Clause]:
         labels = {passage.label for passage in self._passages}
         return set(_clauses([label for label in labels if negates(label)]))

@@ -2,21 +2,20 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
 from pathlib import Path
 
 from errata.errors import ErrataError
+from errata.lazy import lazy_property
 from errata.settings import Settings
 from errata.store.folders import NAME, PRIVATE, Folder, enclosing_folder
+from errata.store.git import branch_in, first_line, git, git_dir_of, is_submodule
 from errata.store.identity import Identity, digest
 from errata.store.listing import stays_inside
 
 # Outside git nothing says what to ignore, and the folder may be anything.
 _MOST_FILES = 200_000
-_REFTABLE_STUB = "ref: refs/heads/.invalid"
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Project:
             start = records.parent
         folders = (start, *start.parents)
         for folder in folders:
-            if git_dir := _git_dir(folder):
+            if git_dir := git_dir_of(folder):
                 return cls(settings, folder, git_dir).inside(start)
         for folder in folders:
             if _has_records(settings, folder):
@@ -60,21 +59,21 @@ class Project:
     def at_root(self) -> "Project":
         return replace(self, package=None) if self.package else self
 
-    @cached_property
+    @lazy_property
     def repository(self) -> Path | None:
         """The same for all worktrees of one repository."""
-        if self.git_dir and (common := _first_line(self.git_dir / "commondir")):
+        if self.git_dir and (common := first_line(self.git_dir / "commondir")):
             return (self.git_dir / common).resolve()
         return self.git_dir or self.root
 
-    @cached_property
+    @lazy_property
     def main_checkout(self) -> Path | None:
         """Only for a linked worktree, and not of a bare repository."""
         if self.repository and self.repository != self.git_dir and self.repository.name == ".git":
             return self.repository.parent
         return None
 
-    @cached_property
+    @lazy_property
     def outer(self) -> "Project | None":
         """The project whose records apply too: a submodule's parent, or the one where the client started."""
         if self.root is None or self.root == self.root.parent:
@@ -82,24 +81,24 @@ class Project:
         outer = Project.find(self.settings, self.root.parent)
         if outer.root is None or outer.root == self.root or outer.repository == self.repository:
             return None
-        if _is_submodule(self.root, outer.root):
+        if is_submodule(self.root, outer.root):
             return outer
         start = self.settings.start
         is_below_start = outer.root.is_relative_to(start) or start.is_relative_to(outer.root)
         return outer if is_below_start and not start.is_relative_to(self.root) else None
 
-    @cached_property
+    @lazy_property
     def identity(self) -> Identity | None:
         if self.git_dir and self.repository:
             return Identity(self.repository, self.settings.state, lambda: self._origin_name)
         return None
 
-    @cached_property
+    @lazy_property
     def key(self) -> str:
         """What its journal, trash and private records are filed under."""
         return self.identity.key if self.identity else str(self.root or self.folder)
 
-    @cached_property
+    @lazy_property
     def name(self) -> str:
         if self.settings.project or not (self.root and self.repository):
             return self.settings.project
@@ -110,7 +109,7 @@ class Project:
             self.identity.keep(name)
         return name
 
-    @cached_property
+    @lazy_property
     def folder(self) -> Path:
         """That of the whole project, which also holds its patterns and reports."""
         if chosen := self.settings.records_dir:
@@ -120,14 +119,14 @@ class Project:
             return folder if in_repository else folder.resolve()
         return self.root / NAME if self.root else self.settings.home
 
-    @cached_property
+    @lazy_property
     def private_folder(self) -> Path | None:
         if self.root is None:
             return None
         name = Path(self.key.partition("/.git")[0].partition("\\.git")[0]).name
         return self.settings.home / PRIVATE / f"{name}-{digest(self.key)[:8]}"
 
-    @cached_property
+    @lazy_property
     def folders(self) -> tuple[Folder, ...]:
         """All that apply here, the nearest first."""
         base = self.base
@@ -149,7 +148,7 @@ class Project:
             return self
         return Project.find(self.settings, folder.base)
 
-    @cached_property
+    @lazy_property
     def holds_its_records(self) -> bool:
         """If not, the records lie among those of other projects and must say whose they are."""
         inside = self.root is not None and self.folder.is_relative_to(self.root)
@@ -204,12 +203,7 @@ class Project:
 
     def branch(self) -> str:
         """Empty outside git, and on a detached head."""
-        if not self.git_dir:
-            return ""
-        head = _first_line(self.git_dir / "HEAD")
-        if head == _REFTABLE_STUB:
-            head = _head_in_reftable(self.git_dir)
-        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
+        return branch_in(self.git_dir) if self.git_dir else ""
 
     def files(self) -> list[str] | None:
         """The paths from the root, without those that git ignores."""
@@ -281,7 +275,7 @@ class Project:
         # The worktrees of a bare repository have no main one to be named after.
         return root.name if repository == self.git_dir else repository.name.removesuffix(".git")
 
-    @cached_property
+    @lazy_property
     def _origin_name(self) -> str:
         # The host is left out: it may hold a password or a port, and differs between SSH and HTTPS.
         url = self._origin()
@@ -307,48 +301,12 @@ def same_project(one: str, other: str) -> bool:
     return bool(one) and (one == other or one == other.rpartition("/")[2] or other == one.rpartition("/")[2])
 
 
-def git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
-    """Run git, which never inherits our standard input: in the server that is the protocol."""
-    try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=folder, input=given, capture_output=True, timeout=120, check=False
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise ErrataError(f"git could not be run ({error}). Check that it is installed.") from None
-    if done.returncode:
-        raise ErrataError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout
-
-
-def _head_in_reftable(git_dir: Path) -> str:
-    """What the file HEAD would say, in a repository that keeps its references in tables."""
-    try:
-        return _ask_for_head(git_dir, (git_dir / "reftable/tables.list").read_bytes())
-    except (OSError, ErrataError):
-        return ""
-
-
-@lru_cache(maxsize=64)
-def _ask_for_head(git_dir: Path, tables: bytes) -> str:
-    """The list of tables changes with every reference, so the answer holds for as long as it does."""
-    return f"ref: {os.fsdecode(git(git_dir, '--git-dir=.', 'symbolic-ref', '--quiet', 'HEAD')).strip()}"
-
-
 def _has_records(settings: Settings, folder: Path) -> bool:
     if not os.path.isdir(folder / NAME):
         return False
     # With ERRATA_HOME elsewhere, a leftover ~/.errata does not make the home folder a project.
     central = (settings.home, Path(os.path.expanduser(f"~/{NAME}")).resolve())
     return (folder / NAME).resolve() not in central
-
-
-def _is_submodule(root: Path, parent: Path) -> bool:
-    try:
-        listed = (parent / ".gitmodules").read_text(encoding="utf-8", errors="replace")
-    except OSError:
-        return False
-    paths = re.findall(r'(?m)^\s*path\s*=\s*"?(.+?)"?\s*$', listed)
-    return root.relative_to(parent).as_posix() in paths
 
 
 def _walk(root: Path) -> list[str] | None:
@@ -358,19 +316,3 @@ def _walk(root: Path) -> list[str] | None:
         if len(files) > _MOST_FILES:
             return None
     return files
-
-
-def _git_dir(folder: Path) -> Path | None:
-    marker = folder / ".git"
-    if os.path.isfile(marker / "HEAD"):
-        return marker.resolve()
-    line = _first_line(marker)
-    return (folder / line.removeprefix("gitdir: ")).resolve() if line.startswith("gitdir: ") else None
-
-
-def _first_line(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8", errors="surrogateescape") as file:
-            return file.readline(4096).strip()
-    except OSError:
-        return ""

@@ -4,10 +4,11 @@ import os
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from errata.lazy import lazy_property
 from errata.records import globs
 from errata.records.document import MAX_FILE, decode
 from errata.records.masking import mask
@@ -26,11 +27,11 @@ class _SourceFile:
         self._text = text
         self._answers: dict[tuple[str, str], bool] = {}
 
-    @cached_property
+    @lazy_property
     def passages(self) -> Passages:
         return Passages(self._text)
 
-    @cached_property
+    @lazy_property
     def includes(self) -> list[str]:
         return includes(self._text)
 
@@ -97,7 +98,7 @@ class Provenance:
         # The path starts at the root of the record's own project.
         return record.scope != "global" and self._project.owner_of(folder) is self._project
 
-    @cached_property
+    @lazy_property
     def _loaded_at_start(self) -> list[_SourceFile]:
         names = []
         for choices in self._names:

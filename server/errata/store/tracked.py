@@ -7,7 +7,7 @@ from pathlib import Path
 from errata.errors import ErrataError
 from errata.records.record import Problem
 from errata.store.folders import NAME, Folder, enclosing_folder
-from errata.store.project import git
+from errata.store.git import git
 
 _SUBMODULE_MODE = "160000"
 _LEFT_OUT_TAG = "S"
