@@ -6,16 +6,17 @@ from collections.abc import Sequence
 
 from benchmarks.harness import Options, print_table
 from benchmarks.secret_shapes import LOOK_ALIKES, MORE_LOOK_ALIKES, MORE_SHAPES, SHAPES, leaks, planted
+from benchmarks.unseen_shapes import UNSEEN_LOOK_ALIKES, UNSEEN_SHAPES
 from errata.records.masking import mask
 
 
 def run(options: Options) -> None:
     rows = []
-    for name, shapes in (("First table", SHAPES), ("Second table", MORE_SHAPES)):
+    for name, shapes in (("First table", SHAPES), ("Second table", MORE_SHAPES), ("Held out", UNSEEN_SHAPES)):
         rows.append([name, len(shapes), f"{share_masked(shapes * 15, random.Random(1)):.1%}"])
     print_table("Random secrets, of six alphabets", ["Set", "Shapes", "Masked"], rows)
 
-    harmless = {"Look-alikes": [*LOOK_ALIKES, *MORE_LOOK_ALIKES]}
+    harmless = {"Look-alikes": [*LOOK_ALIKES, *MORE_LOOK_ALIKES], "Held out": UNSEEN_LOOK_ALIKES}
     if options.real:
         for name, field in (("commands", "command"), ("messages", "text")):
             lines = (options.real / f"{name}.jsonl").read_text(encoding="utf-8").split("\n")

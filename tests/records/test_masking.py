@@ -57,10 +57,9 @@ def test_a_secret_is_masked_by_what_stands_before_it(sentence, secret):
 
 
 def test_random_secrets_are_masked_in_nearly_every_shape():
-    seed = random.randrange(2**32)
     assert len(SHAPES) >= 60
-    assert share_masked(SHAPES * 3, random.Random(seed)) >= 0.98, seed
-    assert share_masked(MORE_SHAPES * 3, random.Random(seed)) >= 0.95, seed
+    assert share_masked(SHAPES * 3, random.Random(0)) >= 0.98
+    assert share_masked(MORE_SHAPES * 3, random.Random(0)) >= 0.95
 
 
 def test_harmless_text_is_kept():

@@ -31,11 +31,13 @@ class PastConversations:
     of_others: int = 0
 
 
-def formats(settings: Settings) -> dict[type[Transcript], Path]:
-    """Each kind of transcript that can be read, with the folder in which its client keeps them."""
+def formats(settings: Settings, place: Path | None = None) -> dict[type[Transcript], Path]:
+    """Each kind of transcript that can be read, with `place` or the folder in which its client keeps them."""
+    kinds = [client.transcripts for client in CLIENTS.values() if client.transcripts]
+    if place:
+        return dict.fromkeys(kinds, place.resolve())
     if not settings.reads_history:
         return {}
-    kinds = [client.transcripts for client in CLIENTS.values() if client.transcripts]
     return {kind: kind.home(os.environ) for kind in kinds}
 
 
@@ -54,8 +56,8 @@ def find(
     if place and not (place.is_file() or place.is_dir()):
         raise ErrataError(f"{place} is neither a file nor a folder. Save the transcript as a file first.")
     history, ownership = PastConversations(), Ownership(project)
-    for kind, home in formats(project.settings).items():
-        for transcript in kind.below(place.resolve() if place else home):
+    for kind, folder in formats(project.settings, place).items():
+        for transcript in kind.below(folder):
             with skipped_if_unreadable(warn):
                 if since and dt.date.fromtimestamp(transcript.path.stat().st_mtime) < since:
                     continue
