@@ -51,9 +51,10 @@ _SQL_PASSWORD = r"(?i)\b(?:identified (?:with \w{1,40} )?by|password) '([^'\n]{4
 _CHPASSWD = r"""\w:([^\s"']{4,200})["']? \| (?:sudo )?chpasswd"""
 _WEBHOOK = r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})"
 _AUTHORIZATION = r"""(?i)\b(?:bearer|authorization\W{1,6}[a-z-]{3,12}) +([^\s"'`,;]{8,2000}(?<![.)]))"""
+_READS_A_SECRET = r"--pass\w{0,6}-(?:stdin|fd)|--with-token|\bsudo -\w{0,3}(?-i:S)|\b(?<!/)(?:passwd|kinit)\b"
 _NAMED_AFTERWARDS = (
     r"""(?i)(?<![^\s"'`])([^\s"'`]{8,200})["'`]? (?:(?:as|is) (?:the|our|my|your) (?:\w+ ){0,2}"""
-    r"""(?:password|secret|token|key)\b|\| .{0,80}?--(?:password-stdin|with-token))"""
+    rf"""(?:password|secret|token|key)\b|\| .{{0,80}}?(?:{_READS_A_SECRET}))"""
 )
 _CARD_ISSUER = r"(?:4\d|5[1-5]|2[2-7]|3[47]|35|6[025])\d\d"
 _CARD = rf"(?<![\w.-])({_CARD_ISSUER}(?:(?:[ -]?\d{{4}}){{3}}|[ -]?\d{{6}}[ -]?\d{{5}}))(?![\w-])"

@@ -12,7 +12,7 @@ Span = tuple[int, int]
 _IN_OTHER_LANGUAGES = "kennwort|contraseña|senha|[Пп]ароль|비밀번호|비번|암호|密码|パスワード"
 _HINT = re.compile(
     rf"pass|pw|secret|token|key|auth|cred|salt|pepper|sig|sess|sid|cookie|login|jwt|pat\b|psk|otp|recovery|토큰|키|密钥"
-    rf"|{_IN_OTHER_LANGUAGES}"
+    rf"|securestring|{_IN_OTHER_LANGUAGES}"
 )
 # Unlike `lower`, this leaves each character in its place.
 _LOWER_CASE = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
@@ -25,7 +25,9 @@ _PASSWORD_WORD = re.compile(
     r"\w*pass(?:w(?:or)?d|wort|phrase|code)|(?:db|ssh|store|key|require)?pass|passe|\w*pwd|(?:bind|root)?pw|psk"
     rf"|{_IN_OTHER_LANGUAGES}"
 )
-_SECRET_WORD = re.compile(r"\w*secret|(?:api|access|secret|private|account|master|signing|encryption)key")
+_SECRET_WORD = re.compile(
+    r"\w*secret|securestring|(?:api|access|secret|private|account|master|signing|encryption)key"
+)
 _TOKEN_WORD = re.compile(
     r"\w*token|secrets|credentials?|creds|auth|login|pat|jwt|t?otp|recovery|토큰|키|密钥"
 )
