@@ -259,3 +259,10 @@ def test_a_file_past_the_limit_is_refused_unread(errata, project, name, limit):
 def test_a_personal_rule_that_an_earlier_version_imported_is_not_added_again(errata, project, home):
     write(home / ".errata/rules/a.md", "---\nproject: shop\n---\n# Use my sandbox\n")
     assert added(errata, write(project / "CLAUDE.local.md", "Use my sandbox")) == []
+
+
+def test_an_include_of_a_missing_file_is_not_offered_for_import(errata, project):
+    write(project / "here.md", "- Use tabs")
+    ran = errata("import", write(project / "CLAUDE.md", "See @here.md and @gone.md for more."))
+    assert "`@here.md` is not followed" in ran.err
+    assert "`@gone.md` names no file" in ran.err

@@ -116,6 +116,8 @@ class Import:
                 self._problems.append(replace(found, message=mask(found.message)))
             case Include() if self._is_left_out(file.parent / os.path.expanduser(found.path)):
                 message = f"`@{found.path}` is not followed; import that file with --from instructions"
+                if not os.path.isfile(file.parent / os.path.expanduser(found.path)):
+                    message = f"`@{found.path}` names no file; correct or remove it"
                 self._remarks.append(Problem(str(file), found.line, message))
             case Item():
                 self._finds.append(_Find(file, importer, _portable(found, self._folders)))
