@@ -29,6 +29,9 @@ class Deadline:
     def has_passed(self) -> bool:
         return time.monotonic() >= self.at
 
+    def halfway(self) -> "Deadline":
+        return Deadline.after(self.left / 2)
+
 
 NO_DEADLINE = Deadline()
 

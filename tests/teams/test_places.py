@@ -1,5 +1,7 @@
 """Each place has its records, through the hook and through `errata check`, wherever the client started."""
 
+import json
+
 import pytest
 
 from errata import Record
@@ -76,6 +78,27 @@ def test_a_save_in_a_package_goes_there_but_not_when_the_agent_only_strayed_in(
 def test_a_packages_record_goes_back_to_its_package(project, web, errata):
     assert errata("forget", "no-jest").code == errata("restore", "no-jest").code == 0
     assert (web / ".errata/rules/no-jest.md").exists()
+
+
+def test_a_process_for_each_event_tells_of_a_packages_check_only_when_it_is_gone(project, web, errata):
+    def told(folder):
+        event = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(folder)}
+        event |= {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+        return errata("hook", stdin=json.dumps(event)).json.get("systemMessage", "")
+
+    assert [told(web), told(project), told(web), told(project)] == [""] * 4
+    (web / ".errata").rename(web / "aside")
+    assert "no longer enforces [no-jest] no-jest (its file is gone)" in told(project)
+    (web / "aside").rename(web / ".errata")
+    assert "again enforces [no-jest]" in told(project)
+
+
+def test_the_rules_of_a_repository_below_are_no_news_to_the_start_folder(home, open_memory, connect):
+    forbid(repository(home / "code/shop") / ".errata", "npm")
+    commit(home / "code/shop")
+    agent = connect(open_memory(start=home / "code"))
+    assert run(agent, "ls", home / "code").notice == ""
+    assert run(agent, "cd shop && ls", home / "code").notice == ""
 
 
 def test_a_glob_typed_in_a_subfolder_gets_the_one_that_would_match(project, errata, monkeypatch):

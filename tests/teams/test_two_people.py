@@ -76,6 +76,7 @@ def test_a_rule_from_its_save_to_its_sharing(people, errata, monkeypatch):
     commit(second.folder)
     assert not second.pull()
     assert "conflict" in (news := second.news()) and "its last good version holds" in news
+    assert "is off" not in news
     assert second.blocked() == ["npm"]
     second.git("checkout", "--theirs", ".")
     second.push()
@@ -121,3 +122,4 @@ def test_the_last_good_version_holds_in_a_new_process_too(project, open_memory, 
     for _ in range(2):
         answer = run(connect(open_memory()), "npm", project, session_id=str(_))
         assert answer.permission == "deny" and "its last good version holds" in answer.notice
+        assert "is off" not in answer.notice

@@ -1,5 +1,7 @@
 """No rule goes off or on in silence: the user hears of it at the first event that can see it."""
 
+from pathlib import Path
+
 from errata.errors import ErrataError
 from errata.hooks.hook import Hook
 from errata.session import lapses, pulls
@@ -14,7 +16,10 @@ def announce(hook: Hook) -> None:
     snapshot = hook.snapshot
     if snapshot.troubled_rules:
         hook.report_problems()
-    # While a store is still being read, a rule that is absent may just be unread.
+    # A rule that is absent may just be unread: a new process knows only the packages of this event.
+    if unread := lapses.packages_met(hook.conversation, snapshot) - hook.memory.loader.scanner.bases:
+        hook.memory.look_into(map(Path, unread))
+        snapshot = hook.memory.snapshot(hook.deadline, only_binding=True)
     if hook.memory.loader.may_lack_rules:
         return
     shift = lapses.shift(hook.conversation, snapshot)

@@ -20,8 +20,8 @@ from errata.store.provenance import Provenance
 from errata.wording import cautions, notices
 
 _PARSING_SECONDS = 0.5
-# Other events of the session take milliseconds. Behind one that is stuck, a record may be sent twice.
 _MOST_CHECKS_NAMED = 3
+# Other events of the session take milliseconds. Behind one that is stuck, a record may be sent twice.
 _SESSION_SECONDS = 0.25
 
 
@@ -45,8 +45,10 @@ class Hook:
     @lazy_property
     def snapshot(self) -> Snapshot:
         """One look at the files serves the whole event."""
-        is_gate = self.event.hook_event_name == "PreToolUse"
-        return self.memory.snapshot(self.deadline, only_binding=is_gate)
+        name = self.event.hook_event_name
+        # A prompt can recall only what there is still time to index.
+        deadline = self.deadline.halfway() if name == "UserPromptSubmit" else self.deadline
+        return self.memory.snapshot(deadline, only_binding=name == "PreToolUse")
 
     @property
     def cwd(self) -> str:
@@ -76,7 +78,7 @@ class Hook:
         file_problems = self.snapshot.file_problems
         off = [*(each for each in file_problems if each.stops_a_check), *self.snapshot.rulebook.problems]
         for problem in off[:_MOST_CHECKS_NAMED]:
-            self.reply.tell_once(cautions.check_is_off(self.project, problem))
+            self.reply.tell_once(cautions.broken_check(self.project, problem))
         rest = [*off[_MOST_CHECKS_NAMED:], *(each for each in file_problems if not each.stops_a_check)]
         if rest:
             self.reply.tell_once(notices.problems_notice(self.project, rest))

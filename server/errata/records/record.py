@@ -156,6 +156,8 @@ class Problem:
     message: str
     stops_a_check: bool = False
     """Whether the file holds a check that is off because of this."""
+    last_good_holds: bool = False
+    """Whether the file's last version that read is enforced in its place."""
 
 
 def new_id(kind: Kind) -> str:

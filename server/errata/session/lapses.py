@@ -23,6 +23,8 @@ class Lapses(State):
     """For each work tree, the version of its binding rules at the last event."""
     enforced: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For each work tree, its rules with checks. One row, since every event loads it."""
+    packages: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each work tree, the folders in it whose own checks have held."""
     lapsed: set[str] = field(default_factory=set)
     """The rules that the user was told no longer hold."""
 
@@ -33,12 +35,19 @@ class Shift:
     back: list[Held]
 
 
+def packages_met(conversation: Conversation, snapshot: Snapshot) -> set[str]:
+    return set(conversation.shared(Lapses).packages.get(_tree(snapshot), ()))
+
+
 def shift(conversation: Conversation, snapshot: Snapshot) -> Shift | None:
     """Since the session's last event in this work tree. None if the binding rules are as they were."""
-    state, tree = conversation.shared(Lapses), digest(str(snapshot.project.root))
+    state, tree = conversation.shared(Lapses), _tree(snapshot)
     if state.rulebook_seen.get(tree) == snapshot.binding_version:
         return None
     state.rulebook_seen[tree] = snapshot.binding_version
+    bases = {snapshot.folder_of(rule).base for rule in snapshot.rulebook.rules} - {snapshot.project.base}
+    if bases:
+        state.packages[tree] = tuple(sorted({*state.packages.get(tree, ()), *map(str, bases)}))
 
     counts = Counter(check.rule.id for check in snapshot.rulebook.checks)
     titles = {rule.id: one_line(rule.title, 80) for rule in snapshot.rulebook.rules}
@@ -51,6 +60,10 @@ def shift(conversation: Conversation, snapshot: Snapshot) -> Shift | None:
     state.lapsed -= {f"{tree} {each.id}" for each in back}
     state.lapsed |= {f"{tree} {each.id}" for each in off if not counts[each.id]}
     return Shift(off, back)
+
+
+def _tree(snapshot: Snapshot) -> str:
+    return digest(str(snapshot.project.root))
 
 
 def _from_text(text: str) -> Held:

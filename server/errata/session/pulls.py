@@ -7,6 +7,7 @@ from errata.snapshot import Snapshot
 from errata.store import tracked
 from errata.store.folders import Folder
 from errata.store.journal import Journal
+from errata.store.project import Project
 
 # Marks a repository as seen, also while it has no rule.
 _SEEN = "-"
@@ -31,6 +32,8 @@ def new_from_git(snapshot: Snapshot, journal: Journal) -> list[Record]:
         by_folder[snapshot.folder_of(rule)].append(rule)
     saves, arrived = journal.usage("saved"), []
     for folder, rules in by_folder.items():
+        if _is_of_a_repository_below(snapshot.project, folder):
+            continue
         files = [rule.file for rule in rules]
         # At first sight everything is unknown, and only the latest pull is news.
         pulled = tracked.as_committed(folder, files) if _SEEN in known else tracked.just_pulled(folder, files)
@@ -39,6 +42,11 @@ def new_from_git(snapshot: Snapshot, journal: Journal) -> list[Record]:
             if rule.file in pulled and not is_own:
                 arrived.append(rule)
     return arrived
+
+
+def _is_of_a_repository_below(project: Project, folder: Folder) -> bool:
+    """That repository has its own memory of what the user has met."""
+    return folder not in project.folders and project.owner_of(folder).root != project.root
 
 
 def _is_of(version: str, rule: Record) -> bool:

@@ -8,7 +8,7 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import astuple, dataclass, fields
 from functools import cache as once
 from pathlib import Path
 from typing import Any
@@ -118,7 +118,7 @@ def store_readings(cache: Cache, readings: Mapping[str, Reading]) -> None:
                 [
                     reading.stamp,
                     reading.record and to_json(reading.record),
-                    [(problem.line, problem.message, problem.stops_a_check) for problem in reading.problems],
+                    [astuple(problem)[1:] for problem in reading.problems],
                 ]
             ).encode()
             for file, reading in readings.items()

@@ -196,9 +196,8 @@ class Loader(Generic[C]):
         if record and (tier == "private" or (tier == "global" and not record.project)):
             record = replace(record, scope=tier)
         if record is None and problems and (last := self._last_good(file)):
-            first = replace(
-                problems[0], message=f"{problems[0].message}. Until then, its last good version holds"
-            )
+            message = f"{problems[0].message}. Until then, its last good version holds"
+            first = replace(problems[0], message=message, last_good_holds=True)
             record, problems = last, (first, *problems[1:])
         return Reading(stamp if _is_settled(stamp, began) else None, record, problems)
 

@@ -35,6 +35,11 @@ class Scanner:
         """Whether it is time to scan anyway, in case the watcher has missed something."""
         return self._watcher is not None and time.monotonic() > self._scanned + _TRUST_SECONDS
 
+    @property
+    def bases(self) -> set[str]:
+        """The root, and the packages that are known so far."""
+        return {str(folder.base) for folder in self._folders}
+
     def rescan(self) -> None:
         """The next look scans, whatever the watcher says: its events come late."""
         self._must_scan = True

@@ -53,7 +53,9 @@ def only_rules_have_checks(record: Record) -> str:
     )
 
 
-def check_is_off(project: Project, problem: Problem) -> str:
+def broken_check(project: Project, problem: Problem) -> str:
+    if problem.last_good_holds:
+        return f"Errata: {problem_line(project, problem)}"
     return f"Errata: a check is off. {problem_line(project, problem)}"
 
 
