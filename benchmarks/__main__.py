@@ -19,6 +19,7 @@ PARTS = [
     "masking",
     "speed",
     "checks",
+    "places",
     "relay",
     "scaling",
     "history",
