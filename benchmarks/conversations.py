@@ -16,13 +16,20 @@ def run(options: Options) -> None:
     if not options.transcripts:
         print("\nReal conversations are not replayed: that needs TRANSCRIPTS=FOLDER.")
         return
-    recordings = list(islice(transcripts.sample(options.transcripts), _CONVERSATIONS))
+    sample = transcripts.sample(options.transcripts)
+    # Of entireio/cli's, the thresholds were chosen on the first hundred alone.
+    for name in ("The first", "The next"):
+        if recordings := list(islice(sample, _CONVERSATIONS)):
+            title = f"{name} {len(recordings)} real conversations"
+            print_table(title, ("What", "Figure"), _figures(options, recordings))
+
+
+def _figures(options: Options, recordings: Sequence[Recording]) -> list[tuple[str, str]]:
     table = [noise(options.model, recordings), *timings(options.model, recordings[:_TIMED_CONVERSATIONS])]
     if options.real:
-        table += interruptions(
-            options.model, recordings, sets.rows_at(replay.folder(options.real) / "records.jsonl")
-        )
-    print_table(f"{len(recordings)} real conversations", ("What", "Figure"), table)
+        corrections = sets.rows_at(replay.folder(options.real) / "records.jsonl")
+        table += interruptions(options.model, recordings, corrections)
+    return table
 
 
 def noise(model: str, recordings: Sequence[Recording]) -> tuple[str, str]:
