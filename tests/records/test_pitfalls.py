@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from errata.records.display import gist
+from errata.records.links import link_target
 from errata.records.reading import read
 from errata.records.writing import edit
 
@@ -36,6 +37,12 @@ def with_header(header, kind="rule"):
         ("forbid: ^npm", "put it below `checks:`"),
         ("commands: ^git (commit|push)", "takes no pattern"),
         ("kind: lesson", "move the file"),
+        ("state: archived", "write `status: archived`"),
+        ("skip: true", "write `status: archived`"),
+        ("end_date: 2031-01-01", "Did you mean `expires`?"),
+        ("action: warn", "put it below `checks:`"),
+        ("exclude: tests/**", "with a `!` before it"),
+        ("private: true", "--private"),
     ],
 )
 def test_what_would_be_ignored_is_reported_while_the_record_works(header, remedy):
@@ -66,11 +73,30 @@ def test_what_is_meant_as_it_stands_is_left_in_peace(header):
         ("---\nalways: true\n---\n# {{title}}\n", "_template.md"),
         ("_" * 70 + "\n\n## id: a always: true\n\n# Use pnpm\n", "mdformat-frontmatter"),
         ("# <% tp.file.title %>\n", "_template.md"),
+        ("# {{date}} {{title}}\n", "_template.md"),
+        ("```markdown\n# Use pnpm\n```\n", "code fence"),
+        ("Here it is:\n\n```markdown\n---\nalways: true\n---\n# Use pnpm\n```\n", "only text"),
+        ("---\ncreated: 1\n---\n---\naliases: [a]\nalways: true\n---\n# Use pnpm\n", "only text"),
+        ("# Use pnpm\n\nstatus: archived\n", "only text"),
+        ("--\npaths: src/**\n--\n# Use pnpm\n", "only text"),
+        ('{\n  "always": true\n}\n# Use pnpm\n', "only text"),
     ],
 )
 def test_a_header_that_is_not_where_it_counts_is_reported(text, remedy):
     (problem,) = read_text(text)[1]
     assert remedy in problem.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Always: run the tests.\nStatus: open\nPaths: keep them short",
+        "```yaml\non:\n  push:\n    paths: src/**\n```",
+        "<!--\nalways: true\n-->",
+    ],
+)
+def test_prose_code_and_comments_are_taken_for_no_header(text):
+    assert read_text(f"# Use pnpm\n\n{text}\n")[1] == ()
 
 
 @pytest.mark.parametrize("sort_keys", [True, False])
@@ -130,6 +156,12 @@ def test_a_comment_that_an_earlier_version_saved_as_text_is_still_text():
         ),
         ("a", "- Deploy on Fridays,\n  Bob says, never\n- Be kind", "Deploy on Fridays, Bob says, never"),
         ("a", "Use tabs\nNever spaces", "Use tabs"),
+        ("a", "Rebase what is on\nGitHub with care.", "Rebase what is on GitHub with care."),
+        ("a", "Drop the table.\nBut ask first.", "Drop the table. But ask first."),
+        ("a", "#tooling #js\n\nUse pnpm", "Use pnpm"),
+        ("a", "> [!NOTE]\n> Use pnpm", "Use pnpm"),
+        ("a", "#Tabs", "Tabs"),
+        ("Never deploy on Fridays", "# Why\nIt breaks.", "Never deploy on Fridays"),
     ],
 )
 def test_the_title_is_what_its_author_would_call_the_title(name, typed, title):
@@ -149,6 +181,16 @@ def test_the_title_is_what_its_author_would_call_the_title(name, typed, title):
             "open",
         ),
         ("# T\n\n* **Status:** deprecated", "archived"),
+        ("# T\n## Status\n~~Accepted~~ Superseded by 5", "archived"),
+        ("# T\n## Status\nAccepted (superseded by ADR-7)", "archived"),
+        ("# T\n## Status\nAccepted, partly superseded by 7", "open"),
+        ("# T\n## Status\nAccepted. Superseded ADR-2", "open"),
+        ("# T\n## Status\n2024-01-02 Deprecated", "archived"),
+        ("# T\n## Status\nThis ADR is superseded by 5", "archived"),
+        ("# T\n## Status\nSuperseded by 5\n\nAmended by 4", "archived"),
+        ("T\n===\nStatus\n---\nSuperseded\n\nContext\n---\nAccepted practice", "archived"),
+        ("# T\n## Status: Superseded", "archived"),
+        ("# T\n\n| Status | Superseded |\n|--|--|", "archived"),
         ("---\nstatus: open\n---\n# T\n## Status\nSuperseded", "open"),
     ],
 )
@@ -185,3 +227,20 @@ def test_the_line_of_an_architecture_decision_says_what_was_decided():
         "# 1. Database\nDate: 2026-01-01\n## Decision\n\nUse Postgres.\n## Costs\nx", "decision"
     )
     assert gist(record) == "1. Database (decided): Use Postgres."
+
+
+def test_the_line_of_a_title_that_announces_a_list_holds_the_list():
+    assert gist(read_text("Never do these:\n- rebase\n- squash")[0]) == "Never do these: - rebase - squash"
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"), [('[a](old.md "The old one")', "old"), ("[a](old%20(1).md)", "old (1)")]
+)
+def test_a_markdown_link_may_have_a_title_or_parentheses(typed, name):
+    assert list(map(link_target, with_header(f"supersedes: {typed}")[0].supersedes)) == [name]
+
+
+def test_saved_text_that_looks_like_a_key_is_not_reported():
+    data = edit(b"# Use pnpm\n", read_text("# Use pnpm\n")[0], {"why": "status: archived"})
+    record, problems = read(data, "rule", "a.md")
+    assert (record.why, problems) == ("status: archived", ())

@@ -27,13 +27,21 @@ _KOREAN_HEADINGS = {
 # Headings that say what kind of text follows, and not what it is about.
 _LABELS = frozenset(
     ("overview", "summary", "description", "introduction", "background", "context", "details", "status")
-) | {"note", "notes", "rule", "problem", "decision", "tl;dr", "개요", "요약"}
+) | {"note", "notes", "why", "rule", "problem", "decision", "tl;dr", "개요", "요약"}
 # On some keyboards the space after `#` comes out as a no-break space; and people leave it out.
 _LOOSE_HEADING = re.compile(r"^(#{1,6})(?:[\xa0\u3000]|(?<=##)(?=[^\W\d]))", re.MULTILINE)
 # What comes along when text is copied from a terminal's log.
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _MARKER = re.compile(r"[-*>]\s+|#+\s*")
 _BLOCK_START = re.compile(r"\s*(?:[-*+]\s|\d+[.)]\s|[#|<]|```|~~~|[-=]+\s*$)")
+# What editors put above a note's first words: its tags, a picture, the mark of a callout.
+_ORNAMENT = re.compile(r"\s*(?:(?:#[\w/-]++\s*+)++|!\[[^\]]*+\]\([^)]*+\)|>\s*\[!\w+\])?\s*")
+_UNFINISHED = re.compile(
+    r"(?i)(?:,|\b(?:e\.g\.|i\.e\.|a|an|the|and|or|of|to|in|on|at|by|for|from|with|is|are|than|if|unless))$"
+)
+_RESTRICTION = re.compile(
+    r"(?i)(?:but|unless|except|until|only (?:after|before|if|when|once|with|on|in|for))\b"
+)
 # No editor wraps a line that is shorter.
 _NARROWEST_WRAP = 50
 
@@ -65,7 +73,7 @@ class Body:
 def outline(document: Document, sections: Mapping[str, str], header_title: str = "", name: str = "") -> Body:
     """`sections` gives the heading of each. `name` is the file's, for a file that has no better title."""
     body = document.body
-    typed = [_COLOUR_CODE.sub("", line) for line in document.lines[body.start :]]
+    typed = [COLOUR_CODE.sub("", line) for line in document.lines[body.start :]]
     visible = [
         *[None] * body.start,
         *without_comments(typed, only_blocks=_is_an_early_save(document, header_title)),
@@ -174,7 +182,7 @@ def _title(
         return heading.text, heading.span
     if any(first_line in section.span for section in named):
         return "", range(0)
-    return _first_sentence(lines, first_line)
+    return _first_sentence(lines, first_line, headings)
 
 
 def _title_heading(
@@ -206,8 +214,11 @@ def _in_words(name: str) -> str:
     return name if " " in name else name.replace("-", " ").replace("_", " ").strip()
 
 
-def _first_sentence(lines: Sequence[str], start: int) -> tuple[str, range]:
+def _first_sentence(lines: Sequence[str], start: int, headings: Sequence[Heading]) -> tuple[str, range]:
     """The first line, with those that an editor wrapped off it."""
+    stop = next((heading.span.start for heading in headings if heading.span.start > start), len(lines))
+    worded = (index for index in range(start, stop) if not _ORNAMENT.fullmatch(lines[index]))
+    start = next(worded, start)
     parts = [_unmarked(lines[start])]
     for line in lines[start + 1 :]:
         if not _goes_on(parts[-1], line):
@@ -222,9 +233,14 @@ def _unmarked(line: str) -> str:
 
 
 def _goes_on(above: str, line: str) -> bool:
-    if not _unmarked(line) or _BLOCK_START.match(line) or above.endswith((*".!?。！？", "```")):
+    words = _unmarked(line)
+    if not words or _BLOCK_START.match(line):
         return False
-    return len(above) >= _NARROWEST_WRAP or above.endswith(",") or not _unmarked(line)[0].isupper()
+    if _UNFINISHED.search(above[-20:]) or _RESTRICTION.match(words):
+        return True
+    if above.endswith((*".!?。！？", "```")):
+        return False
+    return len(above) >= _NARROWEST_WRAP or not words[0].isupper()
 
 
 def _scan(lines: Sequence[str], body: range) -> tuple[list[Heading], int | None]:

@@ -77,6 +77,9 @@ def gist(record: Record, length: int = LINE_LENGTH) -> str:
         return one_line(f"{task}: {detail}" if detail else task, length)
     if record.kind == "context" and record.text:
         return one_line(f"{one_line(record.title, length // 2)}: {record.text}", length)
+    if record.title.endswith((":", "：")):
+        # It only announces its text, as `Never do these:` does.
+        return one_line(f"{record.title} {record.text}", length)
     return one_line(record.title, length)
 
 

@@ -16,7 +16,11 @@ _WIKI = (
     r"\\?\[\\?\[(?P<wiki>[^\[\]|#\n]{0,300}+)"
     r"(?:#[^\[\]|\n]{0,300}+)?(?:\|(?P<label>[^\[\]\n]{0,300}))?\]\\?\]"
 )
-_MARKDOWN = r"\[[^\[\]\n]{0,300}\]\(<?(?P<path>[^()<>:#\n]{1,300}?\.(?:md|markdown))(?:#[^()\n]{0,300})?>?\)"
+# A file's name may hold a pair of parentheses, and a title may follow it.
+_MARKDOWN = (
+    r"\[[^\[\]\n]{0,300}\]\(<?(?P<path>(?:[^()<>:#\n]|\([^()<>:#\n]{0,40}\)){1,300}?\.(?:md|markdown))"
+    r"""(?:#[^()\n]{0,300})?>?(?: "[^"\n]{0,300}"| '[^'\n]{0,300}')?\)"""
+)
 _LINK = re.compile(f"{_WIKI}|{_MARKDOWN}", re.IGNORECASE)
 # What is left of `[[name]]` in a list in brackets, and an id as we print it.
 _BRACKETED = re.compile(r"\[([^\[\]|#]*+)[^\[\]]*\]")

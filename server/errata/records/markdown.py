@@ -22,6 +22,8 @@ _UNSETTLED_MARKUP = re.compile(
     r"[`*\\\[\]|]|(?<![^\W_])_|_(?![^\W_])|<(?! )|&#?\w+;|~.*~|\$.*\$|%%|\{[{%]|  |[\u3000\xa0]"
 )
 _BLOCK_START = re.compile(r"[-+=#>:~<]|\d+[.)](?: |$)")
+# As plain text, it would be reported as a line that has strayed from the header.
+_LIKE_A_SETTING = re.compile(r"(?i)\W*[a-z]+\W? ?[:=]\W*(?:true|yes|archived|\d{4}-\d\d?-\d\d?)\W*")
 
 # Each branch runs to the end of the text if it is not closed, so that no text is searched twice.
 _CODE_OR_COMMENT = re.compile(
@@ -126,6 +128,8 @@ def _gap_if_comment(only_blocks: bool, found: re.Match[str]) -> str:
 
 def _is_a_plain_block(lines: Sequence[str]) -> bool:
     """A paragraph, or a flat list of bullets. Numbered items are not plain: mdformat numbers each 1."""
+    if any(_LIKE_A_SETTING.fullmatch(line[:200]) for line in lines):
+        return False
     if all(line.startswith("- ") for line in lines):
         return all(is_plain(line[2:]) for line in lines)
     return all(map(is_plain, lines)) and not _UNSETTLED_MARKUP.search(

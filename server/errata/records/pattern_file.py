@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from errata.records.display import excerpt
 from errata.records.document import Unreadable
 from errata.records.editing import edit_file
 from errata.records.header import Entry
-from errata.records.layout import Layout, day, flag, header_values, parse_file
+from errata.records.layout import Layout, ParsedFile, day, flag, header_values, parse_file
 from errata.records.links import file_stem
 from errata.records.record import PRESCRIPTIONS, Problem, canonical, plain
 from errata.records.writing import render_file
@@ -30,6 +30,20 @@ _PARTS = {
     "declined": "declined",
     "cause": "cause",
     "prescription": "remedy",
+}
+_TO_DECLINE = "to decline the fix, write `declined: true`; to say that it was made, resolve the records"
+_TO_JOIN = "a record joins by the `pattern` in its own header"
+# Keys that people expect a pattern to have, and what to do instead.
+_IDLE_KEYS = {
+    **dict.fromkeys(("status", "resolved", "rejected", "wontfix", "enabled", "disabled"), _TO_DECLINE),
+    **dict.fromkeys(("ids", "records", "members"), _TO_JOIN),
+    "cause": "write it below `## Cause`",
+    "fix": "write its kind as `prescription`, and the fix itself below `## Prescription`",
+}
+# A heading or a label that stands for a section, and is not its heading.
+_SECTION_LABELS = {
+    "cause": re.compile(r"(?i)[#*\s]*(?:(?:root )?causes?|why|원인)[*\s]*(?::|$)"),
+    "remedy": re.compile(r"(?i)[#*\s]*(?:p(?:re|er)scriptions?|fix|remedy|solution|처방)[*\s]*(?::|$)"),
 }
 
 # Without its plugin for headers, mdformat takes one for a rule and a heading, and joins the keys.
@@ -61,6 +75,7 @@ def read(data: bytes, file: str) -> tuple[PatternFile | None, list[Problem]]:
         values, problems = header_values(parsed, _value, file)
     except Unreadable as error:
         return None, [Problem(file, error.line, excerpt(f"not loaded: {error}"))]
+    problems += _doubts(parsed, file)
     values |= {**parsed.body.texts, "title": " ".join(parsed.body.title.split()) or file_stem(file)}
     fields = {name: values[part] for name, part in _PARTS.items() if part in values}
     return PatternFile(file, **fields), problems
@@ -80,6 +95,25 @@ def written(before: bytes | None, present: PatternFile, changes: Mapping[str, An
             " Reword it, or edit its file by hand."
         )
     return data
+
+
+def _doubts(parsed: ParsedFile, file: str) -> Iterator[Problem]:
+    """What reads, and will not do what it seems to."""
+    for key, (entry, *_) in parsed.entries.items():
+        if key in _IDLE_KEYS:
+            yield Problem(file, entry.line_number, f"`{key}` is ignored; {_IDLE_KEYS[key]}")
+    for line, message in pitfalls.keys_in_text(parsed.document, {"declined"} - parsed.entries.keys()):
+        yield Problem(file, line, message)
+    below_the_title = [index for index in parsed.document.body if index >= parsed.body.title_span.stop]
+    for section, label in _SECTION_LABELS.items():
+        if section in parsed.body.headings:
+            continue
+        for index in below_the_title:
+            is_read = any(index in parsed.body.spans[each] for each in parsed.body.headings)
+            if not is_read and label.match(parsed.document.lines[index][:100]):
+                remedy = f"put it below the heading `## {_LAYOUT.sections[section]}`"
+                yield Problem(file, index + 1, f"this text is not read; {remedy}")
+                break
 
 
 def _with_its_header(data: bytes) -> bytes:

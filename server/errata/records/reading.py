@@ -89,6 +89,7 @@ def parse(data: bytes, kind: Kind, file: str) -> Parsed:
     name = file_stem(file)
     parsed = parse_file(data, LAYOUTS[kind], name)
     pitfalls.refuse_hidden_header(parsed.document, {*KEYS, *_SYNONYMS})
+    pitfalls.refuse_fenced_title(parsed.document, parsed.body.title_span)
     for entry in parsed.entries.get("format", ()):
         _require_our_format(entry)
     values, problems = header_values(parsed, partial(read_value, kind), file)
@@ -180,6 +181,9 @@ def _doubts(parsed: ParsedFile, record: Record) -> Iterator[Problem]:
         yield Problem(record.file, parsed.entries["commands"][-1].line_number, why)
     if not record.checks and (line := pitfalls.checks_in_text(parsed.document)):
         yield Problem(record.file, line, "these checks are only text; move them into the header")
+    if record.status == "open":
+        for line, message in pitfalls.keys_in_text(parsed.document, set(KEYS) - parsed.entries.keys()):
+            yield Problem(record.file, line, message)
 
 
 def _require_a_title(record: Record) -> None:
