@@ -79,6 +79,11 @@ def test_it_is_read_as_people_type_it(file, errata, first, typed):
         ("date:", "declined: perhaps\ndate:", "write true or false"),
         ("prescription: script", "prescription: write a script", "write one of rule,"),
         (str(TODAY), "01/02/2026", "is ambiguous"),
+        ("date:", "status: declined\ndate:", "write `declined: true`"),
+        ("## Cause", "declined: true\n\n## Cause", "is only text"),
+        ("## Cause", "## Root cause", "below the heading `## Cause`"),
+        ("## Cause\n\n", "**Cause:** ", "below the heading `## Cause`"),
+        ("## Prescription", "## Fix", "below the heading `## Prescription`"),
         ("## Cause", "<<<<<<< HEAD", "not loaded: conflict marker"),
     ],
 )
@@ -108,6 +113,15 @@ def test_either_its_name_or_its_heading_can_change_and_it_can_go(file, errata, f
     assert 'no record belongs to the pattern "Shipping"' in errata("doctor").out
     moved.unlink()
     assert first("name", "count", "prescription_type") == ("manual release", 2, "rule")
+
+
+def test_the_heading_can_change_where_the_files_name_is_cut_short(agent, project, lesson, first):
+    name = "the agent forgets to regenerate the API client after a change of the schema"
+    lesson("a", "Run codegen")
+    agent.call("report", patterns={"name": name, "ids": "a", "prescription_type": "script"})
+    [file] = project.glob(".errata/patterns/*.md")
+    write(file, file.read_text(encoding="utf-8").replace(name, "Stale client"))
+    assert first("name", "prescription_type") == ("Stale client", "script")
 
 
 def test_two_files_of_one_name_are_told(file, errata):

@@ -5,6 +5,7 @@ import datetime as dt
 import pytest
 
 RELEASE = {"name": "manual release", "cause": "The steps live in three places."}
+NO_NPM = {"target": "command", "forbid": "^npm ", "catches": ["npm i"], "allows": ["pnpm i"]}
 
 
 @pytest.fixture
@@ -104,3 +105,37 @@ def test_each_report_of_a_quarter_is_right_here_and_in_a_clone(agent, project, r
         "news": {"corrections": 1, "recurred": ["tone"], "fixed": ["manual release"]},
     }
     assert "## Fixed, and not back since\n\n- manual release: Wrote release.ts (script, " in page()
+
+
+@pytest.mark.parametrize("day", [1, 2])
+def test_a_rule_that_takes_over_the_lessons_carries_out_a_prescribed_check(agent, report, go_to_day, day):
+    go_to_day(0)
+    ids = [agent.save("log", category="repetition", lesson=text) for text in ("Use pnpm", "npm broke it")]
+    go_to_day(1)
+    agent.call("report", patterns={"name": "npm", "ids": ids, "prescription_type": "check"}, save=False)
+    go_to_day(day + 0.1)
+    agent.call("add_rule", title="Use pnpm, never npm", supersedes=ids, checks=[NO_NPM])
+    assert report()["patterns"] == []
+    go_to_day(9)
+    agent.call("log", category="repetition", lesson="It ran npx", pattern="npm")
+    assert report()["patterns"] == [("npm", "confirmed", 3, 0, "skill", "")]
+
+
+@pytest.mark.parametrize("superseded", ["a", "ab"])
+def test_resolving_a_lesson_that_became_a_check_takes_that_type(agent, memory, lesson, superseded):
+    for id in "ab":
+        lesson(id, f"Lesson {id}")
+    agent.call("report", patterns={"name": "npm", "ids": ["a", "b"], "prescription_type": "check"})
+    agent.call("add_rule", title="Use pnpm", supersedes=list(superseded), checks=[NO_NPM])
+    agent.call("resolve", ids=["a", "b"], resolution="Added a check")
+    assert [memory.get(id).prescription for id in "ab"] == ["check", "check"]
+
+
+@pytest.mark.parametrize("resolved", [("", "", ""), ("2025-04-01", "2025-04-01", "2025-04-02")])
+def test_one_fix_counts_once_if_resolved_by_hand_or_over_two_days(lesson, report, resolved):
+    fix = {"pattern": "release", "status": "resolved", "resolution": "Wrote the script"}
+    for number, day in enumerate(resolved, 1):
+        lesson(number, f"Lesson {number}", date=f"2025-03-0{number}", resolved=day, **fix)
+    assert report()["fixes"] == {"held": 1}
+    lesson("back", "Push the tag", date="2025-05-01", pattern="release")
+    assert report()["fixes"] == {"failed": 1}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from errata.records.record import Record
-from errata.report import fixes, guesses
+from errata.report import fixes, guesses, ladder
 from errata.report.fixes import OUTCOMES, Fix
 from errata.report.guesses import LastRegrouping
 from errata.report.moments import Occurrence
@@ -55,8 +55,16 @@ def prescribed_type(records: Sequence[Record], snapshot: Snapshot, journal: Jour
         return ""
     waiting: dict[str, str] = {}
     for pattern in gather(snapshot, journal, files).patterns:
-        if pattern.is_prescribed and pattern.file:
-            waiting |= {record.file: pattern.file.prescription_type for record in pattern.records}
+        if not pattern.file:
+            continue
+        type = pattern.file.prescription_type
+        if pattern.is_prescribed:
+            waiting |= {record.file: type for record in pattern.records}
+        # A lesson gets a check by way of a rule that supersedes it, and is no longer open then.
+        for each in pattern.occurrences:
+            successor = snapshot.superseded_by.get(each.record.file)
+            if successor and successor.kind == "rule" and ladder.type_of(successor) == type:
+                waiting[each.record.file] = type
     types = {waiting.get(record.file, "") for record in records}
     return types.pop() if len(types) == 1 else ""
 

@@ -72,19 +72,24 @@ def merged(fixes: Iterable[Fix]) -> list[Fix]:
 
 
 def _distinct(occurrences: Sequence[Occurrence], usage: Usage) -> list[Fix]:
-    """Records that were resolved on one day, in the same words, share a fix."""
+    """Records that were resolved in the same words share a fix, unless the problem was back in between."""
     fixes: dict[Hashable, Fix] = {}
+    attempts: dict[tuple[str, str], Fix] = {}
     for occurrence in occurrences:
         record = occurrence.record
         if record.status != "resolved" or occurrence.is_repeat or record.kind == "rule":
             continue
-        words = record.resolution or occurrences[0].record.file
-        key: Hashable = (words, record.prescription, record.resolved)
-        # Unless it came back between the two, so that the same words were used for a second attempt.
-        while key in fixes and occurrence.moment.follows(fixes[key].moment):
-            key = (key, "again")
-        fix = fixes.get(key) or Fix(key, (), resolved(record, usage))
-        fixes[key] = replace(fix, records=(*fix.records, record))
+        remedy = (record.resolution or occurrences[0].record.file, record.prescription)
+        fix = attempts.get(remedy)
+        if fix and not fix.record.resolved:
+            # It was resolved by hand, on a day that no file gives. That was no earlier than its last record.
+            fix = replace(fix, moment=resolved(record, usage))
+        elif fix is None or occurrence.moment.follows(fix.moment):
+            key: Hashable = (*remedy, record.resolved)
+            while key in fixes:
+                key = (key, "again")
+            fix = Fix(key, (), resolved(record, usage))
+        attempts[remedy] = fixes[fix.key] = replace(fix, records=(*fix.records, record))
     return list(fixes.values())
 
 

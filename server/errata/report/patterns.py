@@ -196,10 +196,25 @@ class PatternFinder:
             return False
         written = self._written(file)
         later_fixes = [fix for fix in pattern.fixes if fix.moment.follows(written) is not False]
-        if pattern.records:
-            return not any(_is_of_type(fix, file) for fix in later_fixes)
-        # A rule cannot be resolved, so its revision stands for that.
-        return not later_fixes and all(self._revisions.last(rule) <= written.timestamp for rule in rules)
+        # A rule cannot be resolved, so its making or its revision stands for that.
+        answers = [rule for rule in rules if self._answers(rule, file, written)]
+        if not pattern.records:
+            return not (later_fixes or answers)
+        if any(
+            rule in pattern.ignored and ladder.type_of(rule) == file.prescription_type for rule in answers
+        ):
+            return False
+        return not any(_is_of_type(fix, file) for fix in later_fixes)
+
+    def _answers(self, rule: Record, file: PatternFile, written: Moment) -> bool:
+        """Whether the rule was made or revised after the prescription."""
+        if self._revisions.last(rule) > written.timestamp:
+            return True
+        follows = made(rule, self._usage).follows(written)
+        if follows is None:
+            # A clone cannot tell within a day. A rule that takes over lessons is their fix, though.
+            return bool(rule.supersedes) and ladder.type_of(rule) == file.prescription_type
+        return follows
 
     def _stage(self, pattern: Pattern) -> Stage:
         if pattern.file and pattern.file.declined:

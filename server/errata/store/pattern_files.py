@@ -29,12 +29,14 @@ class PatternFiles:
     all: list[PatternFile] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     _by_key: dict[str, PatternFile] = field(default_factory=dict)
+    _retitled: dict[str, PatternFile] = field(default_factory=dict)
+    """By the name of the file, which is all that is left of the pattern's earlier name."""
     _contents: dict[str, bytes] = field(default_factory=dict)
     _times: dict[str, float] = field(default_factory=dict)
 
     def named(self, name: str) -> PatternFile | None:
         """By its heading or its file's name, so that either can be changed."""
-        return self._by_key.get(pattern_key(name))
+        return self._by_key.get(pattern_key(name)) or self._retitled.get(slug_of(name))
 
     @property
     def latest_date(self) -> dt.date | None:
@@ -69,6 +71,9 @@ class PatternFiles:
                 self.problems.append(Problem(file, 1, message))
         by_stem = {pattern_key(file_stem(pattern.file)): pattern for pattern in by_heading.values()}
         self._by_key = by_stem | by_heading | self._by_key
+        for pattern in by_heading.values():
+            if (stem := file_stem(pattern.file)) != slug_of(pattern.name):
+                self._retitled.setdefault(stem, pattern)
         self.all += (pattern for pattern in by_heading.values() if self.named(pattern.name) is pattern)
 
     def _read(self, file: str) -> PatternFile | None:

@@ -34,7 +34,7 @@ def lines(report: Report, project: Project, saved: Path | None) -> list[str]:
     unread = section("Pattern files to mend:", (problem_line(project, each) for each in report.problems))
     if report.is_empty:
         return [
-            "Nothing to report yet: no lesson, edit or rejection is recorded. To find some in past"
+            "Nothing to report yet: no lesson, edit or rejection is open. To find some in past"
             " conversations, use /errata:report in Claude Code, or run"
             f" `{project.settings.command} scan --digest`.",
             *unread,
