@@ -1,5 +1,7 @@
 """A record made from an instruction file says what the file does."""
 
+import re
+
 import pytest
 
 from tests.conftest import write
@@ -30,6 +32,11 @@ def imported(errata, project):
         ("# Things that break production\n- Drop a column", "Things that break production: Drop a column"),
         ("Do not:\n- Rename a table\n\nAlso:\n- Drop a column", "Do not: Also: Drop a column"),
         ("Don't\n```\nx\n```\n- Drop a column", "Don't: Drop a column"),
+        ("Never run any of them in CI.\n\n- Drop a column", "Never run any of them in CI: Drop a column"),
+        ("It hurt. Please don't.\n\n- Drop a column", "It hurt. Please don't: Drop a column"),
+        ("Ask first\n- Add a table\n- Add a key\n- Drop a column", "Ask first: Drop a column"),
+        ("Never commit secrets here.\n\n- Drop a column", "Drop a column"),
+        ("<details><summary><b>Forbidden</b></summary>\n\n- Drop a column", "Forbidden: Drop a column"),
         ("NEVER\n- Drop a column", "NEVER: Drop a column"),
         ("Do not:\n\n- Rename a table\n\n```sql\nALTER\n```\n\n- Drop a column", "Do not: Drop a column"),
         ("Do not:\n\n```sql\nALTER\n```\n\n- Drop a column", "Do not: Drop a column"),
@@ -96,6 +103,34 @@ def test_a_ban_ends_at_the_next_label_or_heading(imported):
 def test_steps_stay_one_record_in_their_order(imported, above, steps):
     [record] = imported(above + steps)
     assert record["text"] == steps
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- First, make a new key\n- Wait a day\n- Delete the old key",
+        "Do these in order:\n\n- Make a new key\n- Wait a day\n- Delete the old key",
+        "## Release steps\n- Make a new key\n- Wait a day\n- Delete the old key",
+        "## Keys\n**1.** Make a new key\n\n**2.** Wait a day\n\n**3.** Delete the old key",
+        "## Keys\n### 1. Make a new key\nBy hand.\n### 2. Wait a day\n### 3. Delete the old key",
+    ],
+)
+def test_steps_that_are_no_numbered_list_stay_one_record_too(imported, text):
+    [record] = imported(text)
+    assert re.search("(?s)new key.*Wait a day.*old key", record["text"])
+
+
+def test_a_workflow_of_cline_is_no_list_of_rules(imported):
+    [record] = imported("Bump the version.\nPush the tag.\n", ".clinerules/workflows/release.md")
+    assert (record["kind"], record["text"]) == ("context", "Bump the version.\nPush the tag.")
+
+
+def test_a_nested_file_of_rules_applies_to_its_folder(imported):
+    assert [record["paths"] for record in imported("Use zod.", "api/.cursorrules")] == [["api/**"]]
+
+
+def test_the_colours_of_a_terminal_are_left_out(imported):
+    assert [record["title"] for record in imported("\x1b[32m- Use tabs\x1b[0m")] == ["Use tabs"]
 
 
 def test_what_is_no_rule_stays_together_and_is_not_standing(imported):

@@ -351,6 +351,24 @@ def test_a_list_of_learnings_is_a_lesson_each_and_import_says_how(memory, errata
     assert dates == {"Use pnpm here": dt.date(2026, 3, 4), "Pin Node": dt.date(2026, 5, 6)}
 
 
+@pytest.mark.parametrize(
+    ("text", "titles"),
+    [
+        ("# Outage\n**Date:** March 4, 2026\n## 1. What happened\nIt died.", ["Outage"]),
+        ("# Outage\nIncident date: 2026/03/04\n## Timeline\n## 2026-03-04 10:00\nIt died.", ["Outage"]),
+        ("# Mistakes\n### 2026-03-04: Clear it\n### 2026-03-04: Kill it\nNow.", ["Clear it", "Kill it"]),
+        ("# Outage\nDate - 2026-03-04, for 45 minutes", ["Outage"]),
+        ("# Log\n## 2026-03-04\n- The cache is stale", ["The cache is stale"]),
+    ],
+)
+def test_post_mortems_are_found_by_year_and_dated_as_typed(memory, errata, project, text, titles):
+    write(project / "postmortems/2026/a.md", text)
+    write(project / "postmortems/TEMPLATE.md", "# Title\n## What happened")
+    errata("import", "postmortems")
+    found = {title: (record.kind, record.date) for title, record in by_title(memory).items()}
+    assert found == dict.fromkeys(titles, ("lesson", dt.date(2026, 3, 4)))
+
+
 @pytest.mark.parametrize("value", [[{"kind": "rule", "title": "Hi"}], {"kind": "rule", "title": "Hi"}])
 def test_a_json_document_named_jsonl_is_called_what_it_is(errata, home, value):
     [problem] = errata("import", write(home / "a.jsonl", json.dumps(value, indent=2)), "--json").json[

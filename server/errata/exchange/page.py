@@ -10,6 +10,7 @@ from typing import Any
 import frontmatter
 from frontmatter.default_handlers import BaseHandler, JSONHandler
 
+from errata.records.body import COLOUR_CODE
 from errata.records.document import (
     DASHES,
     MAX_HEADER,
@@ -33,7 +34,7 @@ class Page:
     @classmethod
     def of(cls, data: bytes, known: Collection[str]) -> "Page":
         """`known` are the format's keys, which tell a damaged header from prose."""
-        lines = as_lines(data).lines
+        lines = tuple(COLOUR_CODE.sub("", line) for line in as_lines(data).lines)
         found = _header(lines, known)
         if found is None:
             return cls({}, lines, 1)

@@ -79,7 +79,12 @@ _STEPS = re.compile(
     r"(?i)\b(?:steps?|workflow|process|procedure|set ?up|releas\w+|deploy\w*"
     r"|order|sequence|priority|how to)\b|^to "
 )
-_NEXT_STEP = re.compile(r"(?i)\W*(?:then|next|finally|afterwards|after that|step \d|\d+[.)]\s)")
+# Firm enough to hold for bullets too.
+_IN_ORDER = re.compile(
+    r"(?i)\b(?:steps|step.by.step|in (?:this |that |the following )?(?:order|sequence)(?! to\b))\b"
+)
+_POINTS_AT_ITEMS = re.compile(r"(?i)\b(?:(?:any|none|all|each|one) of them|listed here)\b")
+_NEXT_STEP = re.compile(r"(?i)\W*(?:first,|then|next|finally|afterwards|after that|step \d|\d+[.)][*_]*\s)")
 _OF_RULES = re.compile(
     r"(?i)\b(?:rules?|guidelines?|guardrails?|conventions?|principles?|standards?|practices?|polic(?:y|ies)|style"
     r"|preferences?|constraints?|always|must|dos?"
@@ -94,7 +99,9 @@ _SAYS_NOTHING = re.compile(
     r"(?i)(?:\W*\b(?:project|general|important|key|core|my|our|rules?|guidelines?|instructions?|conventions?"
     r"|notes?|preferences|claude|agents|md)\b)*\W*"
 )
-_CONDITION = re.compile(r"(?i)\b(?:when|if|unless|before|after|only)\b")
+_CONDITION = re.compile(
+    r"(?i)\b(?:when|if|unless|before|after|only|(?:ask|confirm|check) first|approval|permission)\b"
+)
 # In words. A longer label is a sentence, which says something of its own.
 _LONGEST_NAME = 5
 _LONGEST_BARE_LABEL = 8
@@ -161,6 +168,8 @@ def introduces(text: str) -> bool:
             return True
         return len(words) <= _LONGEST_BARE_LABEL and not _opens_with_an_order(text)
     last_sentence = re.split(r"(?<=[.!])\s", text)[-1]
+    if negates(last_sentence) and (_POINTS_AT_ITEMS.search(last_sentence) or _is_a_bare_ban(last_sentence)):
+        return True
     return bool(_POINTS_AHEAD.search(last_sentence)) or forbids_what_follows(text) or names_a_ban(text)
 
 
@@ -222,6 +231,11 @@ def heads_steps(label: str) -> bool:
     return bool(_STEPS.search(label))
 
 
+def heads_a_sequence(label: str) -> bool:
+    """Whether its items are steps even without numbers."""
+    return bool(_IN_ORDER.search(label))
+
+
 def heads_choices(label: str) -> bool:
     """Whether its items are conditions or alternatives, of which none holds alone."""
     return bool(_CHOICE.search(label))
@@ -229,6 +243,10 @@ def heads_choices(label: str) -> bool:
 
 def is_next_step(text: str) -> bool:
     return bool(_NEXT_STEP.match(text))
+
+
+def _is_a_bare_ban(sentence: str) -> bool:
+    return bool(re.fullmatch(r"(?i)\W*(?:(?:please|so|just),? )*(?:don.?t|do not|never)\W*", sentence))
 
 
 def _opens_with_an_order(clause: str) -> bool:

@@ -17,6 +17,7 @@ _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:\s+\[[ xX]\](?= ))?(?:[ \t]+|$)")
 _TIGHT_HEADING = re.compile(r"^(#{2,6}(?=[^\W\d])|#{1,6}(?=[\xa0\u3000]))\s?")
 _ODD_BULLET = re.compile(r"^(\s*)(?:[•–·][ \t]+|[-*+]\xa0)")
 _COMMENT_OR_TAG = re.compile(r"(?sm)<!--.*?(?:-->|\Z)|^\s*</?[\w-]+>\s*$")
+_SUMMARY = re.compile(r"(?:<details(?: open)?>\s*)?<summary>(.{0,300}?)</summary>")
 _OPENING_TAG = re.compile(r"<([a-z][\w-]{2,})>\s*")
 _LONGEST_INTERRUPTION = 8
 _HTML_TAGS = ("details", "summary", "div", "table", "thead", "tbody", "center", "pre", "code", "span")
@@ -113,12 +114,17 @@ def _blocks(node: "SyntaxTreeNode", lines: Sequence[str]) -> list[Chunk]:
         case "blockquote":
             text = re.sub(r"(?m)^ *> ?", "", text)
         case "html_block":
-            text = _COMMENT_OR_TAG.sub("", text)
+            text = _COMMENT_OR_TAG.sub("", _SUMMARY.sub(_as_label, text))
         case "hr":
             text = ""
     if not text.strip():
         return []
     return [Chunk("paragraph", span.start, text.strip())]
+
+
+def _as_label(summary: re.Match[str]) -> str:
+    """The line that a folded part shows speaks for what is inside."""
+    return bare(re.sub(r"</?(?:b|strong|i|em|h\d)>", "", summary[1])) + ":"
 
 
 def _item(node: "SyntaxTreeNode", lines: Sequence[str]) -> Chunk:

@@ -130,7 +130,7 @@ class Sorter:
         lead, texts = self._lead.words, [item.text for item in listing.items]
         if len(lead) > _LONGEST_LEAD or phrasing.heads_choices(lead) or phrasing.heads_no_rules(lead):
             return True
-        if any(map(phrasing.is_next_step, texts)):
+        if any(map(phrasing.is_next_step, texts)) or phrasing.heads_a_sequence(self._label):
             return True
         if listing.kind == "numbers" and len(texts) > 1:
             habits = sum(phrasing.is_habit(text) or phrasing.is_firm(text) for text in texts)

@@ -36,13 +36,14 @@ def split(page: Page, pattern: Record, name: str) -> Iterator[Item | Include]:
     found = sections(lines)
     parts: list[Item | Include] = []
     leftovers = []
+    parents = {section.headings[:-1] for section in found}
     for section in found:
         parts += _includes(section)
         sorter = Sorter(section, is_plain=len(found) == 1)
         if section.headings and phrasing.is_whole_rule(section.headings[-1]):
             rule = LoneRule(section.line, "", "\n\n".join([section.headings[-1], *sorter.rest]))
             parts.append(_rule(rule, section.headings[:-1], pattern))
-        elif sorter.rest:
+        elif sorter.rest or (section.headings not in parents and _is_only_a_heading(section)):
             leftovers.append(_Leftover(section, "\n\n".join(sorter.rest)))
         parts += (_rule(rule, _headings_of(section), pattern) for rule in sorter.rules)
     parts += (_context(group, pattern, name) for group in _grouped(leftovers))
@@ -55,6 +56,12 @@ def _headings_of(section: Section) -> Sequence[str]:
     if not section.headings and len(section.title.split()) > 2:
         return [section.title]
     return section.headings
+
+
+def _is_only_a_heading(section: Section) -> bool:
+    """A step or an order may be all in its heading. An empty `## Notes` says nothing."""
+    heading = "".join(section.headings[-1:])
+    return not section.blocks and (phrasing.is_next_step(heading) or phrasing.is_order(heading))
 
 
 def _includes(section: Section) -> Iterator[Include]:
@@ -109,7 +116,7 @@ def _context(group: Sequence[_Leftover], pattern: Record, name: str) -> Item:
         kind="context",
         always=False,
         title=": ".join(_shortened(labels, 2 * _LONGEST_LABEL)) or f"From {name}",
-        text="\n\n".join(pieces),
+        text="\n\n".join(filter(None, pieces)),
     )
     identity = "\n".join((*record.paths, plain(": ".join(_telling(shared))), plain(record.text)))
     return Item(record, identity, first.line)

@@ -14,16 +14,21 @@ from errata.exchange.tool_folders import Origin, ToolFolders
 from errata.records.record import LESSON_CATEGORIES, canonical
 
 _FOLDER = r"\.learnings|post-?mortems"
+_NO_LESSON = re.compile(r"(?i)readme|index|[\W\d_]*(?:post-?mortem[-_ ])?template")
 _DAY = re.compile(r"(?<!\d)(20\d\d)-?([01]\d)-?([0-3]\d)(?!\d)")
-_DATE_LINE = re.compile(r"(?im)^\W{0,6}(?:date|logged)\W{1,6}(20\d\d-\d\d-\d\d)")
+_DATE_LINE = re.compile(
+    r"(?im)^\W{0,6}(?:incident )?(?:date|logged)(?:[*_ ]{0,3}[:|][*_ ]*|\W{1,6}(?=\d))([^|\n]{6,40})"
+)
 _ENTRY = re.compile(r"(?:\[[\w-]*\d[\w-]*\]|20\d\d-\d\d-\d\d)\W*")
+_BULLET = re.compile(r"^[-*+] ")
 _FIELDS = {
     "what_happened": re.compile(
-        r"(?i)\W*(?:what (?:happened|went wrong)|(?:the )?(?:problem|issue)|incident|symptom|error|details"
-        r"|context|timeline|impact|(?:root )?cause)"
+        r"(?i)[\W\d]*(?:what (?:happened|went wrong)|(?:the )?(?:problem|issue)|incident|symptom|error"
+        r"|details|context|timeline|impact|(?:root )?cause)"
     ),
     "solution_candidates": re.compile(
-        r"(?i)\W*(?:(?:the |suggested )?(?:fix|solution|action)|resolution|remediation|prevention|follow.?up)"
+        r"(?i)[\W\d]*(?:(?:the |suggested |corrective )?(?:fix|solution|action)|resolution|remediation"
+        r"|prevent|follow.?up)"
     ),
 }
 
@@ -32,21 +37,41 @@ def read(data: bytes, origin: Origin) -> Iterator[Item]:
     page = Page.of(data, NOTE_KEYS)
     if not page.body:
         return
-    starts = [each.line for each in sections(page.lines) if each.headings and _ENTRY.match(each.headings[-1])]
-    # A post-mortem's timeline has dates for headings too, but below a heading of its own.
-    is_a_list = bool(starts) and all(page.lines[start].startswith("## ") for start in starts)
-    if not is_a_list:
+    starts = _entry_starts(page.lines)
+    if not starts:
         title, text = title_of(page, page.text("title"), origin.file.stem)
         day = page.word("date") or page.word("created") or _day_in(origin.file.stem, text)
         yield _lesson(page, origin, title, text, day)
         return
     for start, stop in zip(starts, [*starts[1:], len(page.lines)], strict=True):
         heading, text = titled("\n".join(page.lines[start:stop]))
-        title = _ENTRY.sub("", heading, count=1)
-        if " " not in title and (summary := re.search(r"(?im)^#+ summary\s+(.+)", text)):
-            title = summary[1]
-        item = _lesson(page, origin, title or heading, text, _day_in(heading, text))
+        text = text.removesuffix("\n\n---")
+        item = _lesson(page, origin, _entry_title(heading, text), text, _day_in(heading, text))
         yield replace(item, identity=f"{item.identity}\n{heading}", line=page.first_line + start)
+
+
+def _entry_starts(lines: Sequence[str]) -> list[int]:
+    """None in a post-mortem: its timeline may have dates for headings, but it has sections of its own."""
+    starts = []
+    for section in sections(lines):
+        if not section.headings or lines[section.line].startswith("# "):
+            continue
+        *above, heading = section.headings
+        if any(map(_ENTRY.match, above)):
+            continue
+        if _ENTRY.match(heading):
+            starts.append(section.line)
+        elif not starts and _field_for([heading]) != "text":
+            return []
+    return starts
+
+
+def _entry_title(heading: str, text: str) -> str:
+    title = _ENTRY.sub("", heading, count=1)
+    if " " not in title and (summary := re.search(r"(?im)^#+ summary\s+(.+)", text)):
+        return summary[1]
+    # A date alone says nothing.
+    return title or _BULLET.sub("", titled(text)[0], count=1) or heading
 
 
 def _lesson(page: Page, origin: Origin, title: str, text: str, day: str) -> Item:
@@ -89,14 +114,16 @@ def _field_for(headings: Sequence[str]) -> str:
 
 
 def _day_in(name: str, text: str) -> str:
-    if found := _DAY.search(name):
-        return "-".join(found.groups())
-    found = _DATE_LINE.search(text)
-    return found[1] if found else ""
+    line = _DATE_LINE.search(text)
+    typed = line[1].strip() if line else ""
+    found = _DAY.search(name) or _DAY.match(typed)
+    return "-".join(found.groups()) if found else typed
 
 
 def _claims(file: Path, opening: str) -> bool:
-    return bool(re.fullmatch(_FOLDER, file.parent.name)) and file.stem.lower() != "readme"
+    # They may be filed by year and month.
+    folder = next((name for name in reversed(file.parent.parts) if not re.fullmatch(r"[\d-]+", name)), "")
+    return bool(re.fullmatch(_FOLDER, folder)) and not _NO_LESSON.fullmatch(file.stem)
 
 
 def _usual_paths(folders: ToolFolders) -> list[Path]:

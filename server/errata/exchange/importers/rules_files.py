@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from errata.exchange.importer import Found, Importer
+from errata.exchange.importers import notes
 from errata.exchange.page import Page
 from errata.exchange.splitting import split
 from errata.exchange.tool_folders import Origin, ToolFolders
@@ -13,8 +14,9 @@ _EVERYWHERE = (("**",), ("**/*",), ("*",))
 
 
 def _rules(page: Page, origin: Origin, globs: tuple[str, ...], *, always: bool = False) -> Iterator[Found]:
-    # Only a tool's own folder says which part of the project its files are for.
-    paths = origin.within_folder(globs) if origin.is_in_tools_folder else globs
+    # Only a tool's own folder or file says which part of the project it is for.
+    is_placed = origin.is_in_tools_folder or origin.file.name in (".cursorrules", ".windsurfrules")
+    paths = origin.within_folder(globs) if is_placed else globs
     pattern = replace(
         origin.blank(), always=always and not paths, paths=paths, when=(page.text("description"),)
     )
@@ -24,6 +26,13 @@ def _rules(page: Page, origin: Origin, globs: tuple[str, ...], *, always: bool =
 def _read_paths(data: bytes, origin: Origin) -> Iterator[Found]:
     page = Page.of(data, ("paths", "globs"))
     return _rules(page, origin, page.items("paths", exact=True) or page.items("globs", exact=True))
+
+
+def _read_cline(data: bytes, origin: Origin) -> Iterator[Found]:
+    # A workflow is run on request, from start to end. None of its lines is a rule.
+    if _is_in(origin.file, ".clinerules/workflows"):
+        return notes.read(data, origin)
+    return _read_paths(data, origin)
 
 
 def _read_cursor(data: bytes, origin: Origin) -> Iterator[Found]:
@@ -90,7 +99,7 @@ CLINE = Importer(
     "cline",
     (".md", ".txt", ".clinerules"),
     lambda file, opening: _is_in(file, ".clinerules"),
-    _read_paths,
+    _read_cline,
     lambda folders: [folders.root / ".clinerules"],
     loaded_by="Cline",
     sets_source=True,
