@@ -109,3 +109,9 @@ def test_secrets_are_masked_and_no_text_can_start_a_line_or_close_a_frame(talk, 
 )
 def test_code_logs_and_quotations_are_no_sentences_of_the_user(message, own):
     assert sentences(message) == own
+
+
+@pytest.mark.parametrize("mark", ["#", "[IMPORTANT]"])
+def test_a_typed_line_with_a_mark_before_it_is_no_programs_output(errata, talk, mark):
+    talk("a", f"{mark} always use uv for python")
+    assert "always use uv for python" in errata("scan", "--digest").out

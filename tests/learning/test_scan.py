@@ -207,3 +207,10 @@ def test_a_wrong_call_gets_one_line(errata, arguments, remedy):
     ran = errata("scan", *arguments)
     assert (ran.code, ran.out, ran.err.count("\n")) == (2, "", 1)
     assert remedy in ran.err
+
+
+def test_a_message_that_forbids_what_a_record_asks_for_is_listed(errata, talk):
+    errata("add", "Use the logger, never console.log")
+    talk("a", "never use console.log, use the logger", "don't use the logger in scripts, use console.log")
+    listed = errata("scan").out
+    assert ("in scripts" in listed, "never use console.log" in listed) == (True, False)

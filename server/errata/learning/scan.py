@@ -25,6 +25,7 @@ MOST_MESSAGES = 2000
 _TEXT_LENGTH = 400
 _CONTEXT_LENGTH = 160
 _SHARE_OF_A_TITLE = 2 / 3
+_CLAUSE_END = re.compile(r"[,;.!?]\s")
 # Corrections on any subject share these, and would be grouped by them.
 _SCOLDING = re.compile(
     r"(?i)\b(?:i(?:'ve| have)?(?: already| just)? (?:told you|said|asked you)(?: before| already)?"
@@ -105,12 +106,23 @@ def _newest_first(messages: Iterable[Message]) -> list[Message]:
 
 def _says_the_same(match: Match, text: str) -> bool:
     """A strong match alone may be a neighbouring subject, or the very opposite."""
-    title = set(terms(match.record.title))
+    title = match.record.title
     return (
         match.score >= STRONG
-        and len(title & set(terms(text))) >= _SHARE_OF_A_TITLE * len(title)
-        and is_negative(match.record.title) == is_negative(text)
+        and _holds_most_of(title, text)
+        and is_negative(title) == is_negative(text)
+        and _holds_most_of(_forbidden(title), _forbidden(text))
     )
+
+
+def _holds_most_of(title: str, text: str) -> bool:
+    wanted = set(terms(title))
+    return len(wanted & set(terms(text))) >= _SHARE_OF_A_TITLE * len(wanted)
+
+
+def _forbidden(text: str) -> str:
+    """The clauses that say no: `pnpm, never npm` and `npm, never pnpm` differ in nothing else."""
+    return " ".join(filter(is_negative, _CLAUSE_END.split(text)))
 
 
 def _subject(text: str) -> str:

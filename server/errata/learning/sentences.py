@@ -12,7 +12,9 @@ _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 # How a line of a terminal, a log, a trace, a diff or a table starts.
 _PRINTED = re.compile(
     r"\W{0,3}\d{4}-\d\d-\d\d[T ]\d|.{0,12}\d\d:\d\d:\d\d"
-    r"|\s*(?:[{}\]|│├└⎿⏺❯✓✔✗●]|\[(?![a-z -]{1,20}\] \w)|[$+]\s|===|--- \w|//|at \S+ \(|-\w, --)"
+    r"|\s*(?:[{}\]|│├└⎿⏺❯✓✔✗●]"
+    r"|\[(?!(?:[a-z -]{1,20}|IMPORTANT|NOTE|RULE|REMINDER)\] \w)"
+    r"|[$+]\s|===|--- \w|//|at \S+ \(|-\w, --)"
     r"|\s*\S+:\d+(?::\d+)?:|\s*(?:\w*Error|error|fatal|remote|warning|FAIL|WARN|INFO|DEBUG)\b ?[:\[]"
     r"|\S{1,60}@\S{1,60} .{0,60}[%$>] "
 )
@@ -40,6 +42,9 @@ def sentences(message: str) -> list[str]:
 def _typed_lines(text: str) -> Iterator[str]:
     """Once a program's output has begun, it goes on to the next empty line, or to the message's last."""
     lines = text.strip().splitlines()
+    # A heading has text below it. Alone, it is Claude Code's way to say "remember this".
+    if len(lines) == 1:
+        lines = [lines[0].removeprefix("# ")]
     is_output = False
     for number, line in enumerate(lines, 1):
         if _PRINTED.match(line):
