@@ -9,6 +9,8 @@ LOOKING = [
     "git -C web status",
     "git branch --show-current",
     "git stash list",
+    "git submodule status",
+    "sed -n 1,5p a | awk '$1 > 3 { print $2 }' | sort -u",
     "rtk gh pr view 12",
     "kubectl get pods",
     "terraform apply --help",
@@ -22,6 +24,11 @@ ACTING = [
     "find . -exec rm {} +",
     "ls | xargs rm",
     "uv run pytest",
+    "ls | xargs sed -i s/a/b/",
+    "sort -o a a",
+    "yq -i .a=1 a.yml",
+    "fd -e py -x black",
+    "pnpm run export",
 ]
 
 

@@ -1,8 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from errata.budget import Budget
 from errata.shell import parser
-from errata.shell.runners import behind_runners
+from errata.shell.runners import behind_runners, innermost
 
 
 def behind(script):
@@ -25,6 +27,14 @@ def behind(script):
         "npm exec --",
         "pnpm --filter web exec",
         "pnpm dlx",
+        "pnpm",
+        "pnpm --filter web",
+        "yarn workspace web",
+        "bun run",
+        "coverage run -m",
+        "python -u",
+        "php -d a=b",
+        "bash -e",
         "bundle exec",
         "mise exec python@3.12 --",
         "mise x --",
@@ -47,6 +57,20 @@ def test_each_layer_is_given():
     assert behind("rtk uv run python -m pytest") == ["uv run python -m pytest", "python -m pytest", "pytest"]
 
 
+@pytest.mark.parametrize(
+    ("script", "folder"),
+    [
+        ("cd a && pnpm -C web exec vitest", "a/web"),
+        ("uv run --directory=api pytest", "api"),
+        ("uv run pytest --directory api", ""),
+        ("pnpm --filter web vitest", "$PACKAGE"),
+    ],
+)
+def test_a_runner_may_change_the_folder(script, folder):
+    *_, command = parser.commands(script, Budget(10))
+    assert Path(innermost(command).folder) == Path(folder)
+
+
 def test_a_package_runs_without_its_version():
     assert behind("npx prettier@3.1 . ; uvx ruff==0.6 check") == ["prettier .", "ruff check"]
 
@@ -58,6 +82,11 @@ def test_a_package_runs_without_its_version():
         "uv run",
         "npm run test",
         "pnpm add exec",
+        "pnpm rm -r a",
+        "bun test",
+        "bash -n a.sh",
+        "node -e x",
+        "python - a",
         "mise run test",
         "python -c x -m y",
         "rtk",

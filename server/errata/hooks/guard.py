@@ -11,7 +11,7 @@ from errata.errors import ErrataError
 from errata.hooks.hook import Hook
 from errata.records.links import links_in
 from errata.records.record import Record
-from errata.shell.runners import innermost
+from errata.shell.runners import behind_runners, innermost
 from errata.snapshot import Snapshot
 from errata.store.folders import MUTED
 from errata.store.project import Project
@@ -96,8 +96,14 @@ def _errata_commands(call: Call) -> Iterator[tuple[str, Sequence[str]]]:
         words = innermost(command).words
         if words[1:] and words[0] in _PROGRAMS and not {"--help", "-h"} & set(words[1:3]):
             yield words[1], words[2:]
-        elif words and words[0].startswith(("python", "errata-relay")) and is_hook_command(" ".join(words)):
+        elif any(_is_the_hook(layer.words) for layer in (command, *behind_runners(command))):
             yield "hook", ()
+
+
+def _is_the_hook(words: Sequence[str]) -> bool:
+    if not words or {"--help", "-h"} & set(words):
+        return False
+    return words[0].startswith(("python", "errata-relay")) and is_hook_command(" ".join(words))
 
 
 def _by_errata(snapshot: Snapshot, trash: Trash, verb: str, arguments: Sequence[str]) -> list[Record]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from errata.hooks.delivering import deliver
 from errata.hooks.hook import Hook
@@ -73,4 +73,21 @@ def _is_named(words: Sequence[str], name: str) -> bool:
     """From its first option on, the words of a name may stand anywhere: `git commit -a --amend`."""
     wanted = wrappers.unwrapped(name.split())
     first = list(takewhile(lambda word: not word.startswith("-"), wanted))
-    return bool(first) and list(words[: len(first)]) == first and set(wanted) <= set(words)
+    return bool(first) and _opens_with(words, first) and set(wanted) <= set(words)
+
+
+def _opens_with(words: Sequence[str], first: Sequence[str]) -> bool:
+    """Options may stand between them, each with a value or none: `kubectl -n prod apply`."""
+    if not words or words[0] != first[0]:
+        return False
+    left = list(first[1:])
+    for before, word in pairwise(words):
+        if not left:
+            break
+        is_option = word.startswith(("-", "+")) or "=" in word
+        may_be_a_value = before.startswith("-") and "=" not in before
+        if word == left[0]:
+            del left[0]
+        elif not (is_option or may_be_a_value):
+            return False
+    return not left

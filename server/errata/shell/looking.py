@@ -1,8 +1,10 @@
 """Which commands only look at things."""
 
-from errata.shell import wrappers
+import re
+
+from errata.shell import wrappers, writers
 from errata.shell.parser import Command
-from errata.shell.runners import behind_runners
+from errata.shell.runners import innermost, may_run_a_task
 
 _PROGRAMS = frozenset(
     """
@@ -12,6 +14,14 @@ _PROGRAMS = frozenset(
     strings tail tee test tr tree true type uname uniq unset wait wc whereis which whoami xxd yq
     """.split()  # noqa: SIM905
 )
+# With such an argument, one of them writes files or runs something.
+_ACTS_WITH = {
+    "awk": re.compile(r"""^inplace$|\bsystem *\(|\bprintf?\b[^;{}]*[>|]"""),
+    "fd": re.compile(r"^(?:-[xX]|--exec|--exec-batch)$"),
+    "find": re.compile(r"^-(?:delete|fprint[0f]?)$"),
+    "sort": re.compile(r"^(?:-[a-zA-Z]*o|--output)"),
+    "yq": re.compile(r"^(?:-[a-zA-Z]?i[a-zA-Z]?|--in-?place)$"),
+}
 _WITH_VERBS = frozenset(("docker", "gh", "git", "glab", "helm", "hg", "jj", "kubectl", "npm", "pip", "pnpm"))
 _VERBS = frozenset(
     """
@@ -25,19 +35,23 @@ _LISTING = frozenset(("-a", "-l", "-r", "-v", "-vv", "--all", "--list", "--show-
 
 
 def only_looks(command: Command) -> bool:
-    """The files that it writes, by a redirect, `tee` or `sed -i`, are for `writers` to say."""
-    innermost = [command, *behind_runners(command)][-1]
-    program, *arguments = wrappers.without_git_options(innermost.words) or (":",)
+    """The files that it writes, by a redirect or `tee`, are for `writers` to say."""
+    # `pnpm sort` is the project's own task.
+    running = command if may_run_a_task(command) else innermost(command)
+    program, *arguments = wrappers.without_git_options(running.words) or (":",)
     if program in _PROGRAMS:
-        return "-delete" not in arguments
-    if asks_for_help(innermost):
+        acts = _ACTS_WITH.get(program)
+        return not (
+            writers.edits_in_place([program, *arguments]) or (acts and any(map(acts.search, arguments)))
+        )
+    if asks_for_help(running):
         return True
     if program not in _WITH_VERBS or not arguments:
         return False
     verb, *rest = arguments
     if verb in ("branch", "tag", "remote"):
         return _LISTING.issuperset(rest)
-    has_second_verb = program in ("docker", "gh", "glab") or verb in ("stash", "worktree")
+    has_second_verb = program in ("docker", "gh", "glab") or verb in ("stash", "submodule", "worktree")
     return verb in _VERBS or (has_second_verb and not _VERBS.isdisjoint(rest[:1]))
 
 

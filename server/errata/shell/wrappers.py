@@ -103,6 +103,16 @@ def script_of(words: Sequence[str]) -> str | None:
     return None
 
 
+def script_file(words: Sequence[str]) -> Sequence[str]:
+    """The file that a shell is given to run, and its arguments."""
+    if words[0] not in _SHELLS or runs_its_input(words):
+        return ()
+    flags, operand = _shell_arguments(words[1:])
+    if operand is None or "c" in flags or "n" in flags:
+        return ()
+    return words[words.index(operand, 1) :]
+
+
 def runs_its_input(words: Sequence[str]) -> bool:
     if not words or words[0] not in _SHELLS:
         return False

@@ -14,6 +14,7 @@ LEAVES_FILES = frozenset(("--cached", "-n", "--dry-run"))
 
 _MOST_FILES = 200
 _MOST_WILDCARDS = 4
+_EDITORS = ("sed", "gsed", "perl")
 _DATED = ("-d", "-r", "-t")
 _IN_PLACE = re.compile(r"-[nErsuzpl0-9w]*i|--in-place")
 _SCRIPT_FOLLOWS = re.compile(r"-[a-zE]*[ef]|--expression|--file")
@@ -31,10 +32,10 @@ def named_by(command: Command, locate: Locate) -> Iterator[tuple[Output, str | N
         yield from ((Output(word, appends), command.stdin) for word in _operands(arguments))
         return
     files: Iterator[str] = iter(())
-    if name in ("sed", "gsed", "perl"):
-        files = _matching(_edited_in_place(arguments), locate)
+    if name in _EDITORS:
+        files = matching(_edited_in_place(arguments), locate)
     elif name == "touch":
-        files = (file for file in _matching(_operands(arguments), locate) if not os.path.exists(file))
+        files = (file for file in matching(_operands(arguments), locate) if not os.path.exists(file))
     elif name in ("cp", "mv"):
         files = (target for _, target in _transfers(arguments, locate))
     yield from ((Output(file, appends=True), None) for file in islice(files, _MOST_FILES))
@@ -44,10 +45,15 @@ def taken_by(command: Command, locate: Locate) -> Iterator[tuple[str, str | None
     """Each path that is deleted or moved, and where it goes."""
     name, arguments = _program(command)
     if name in ("rm", "unlink"):
-        files = _matching([word for word in arguments if not word.startswith("-")], locate)
+        files = matching([word for word in arguments if not word.startswith("-")], locate)
         yield from ((file, None) for file in islice(files, _MOST_FILES))
     elif name == "mv":
         yield from (pair for pair in islice(_transfers(arguments, locate), _MOST_FILES) if pair[0])
+
+
+def edits_in_place(words: Sequence[str]) -> bool:
+    """Also when its files come from `xargs`."""
+    return words[0] in _EDITORS and any(map(_IN_PLACE.match, words[1:]))
 
 
 def _program(command: Command) -> tuple[str, list[str]]:
@@ -68,7 +74,7 @@ def _operands(arguments: Sequence[str]) -> list[str]:
     return [word for before, word in pairs if not word.startswith("-") and before not in _DATED]
 
 
-def _matching(words: Sequence[str], locate: Locate) -> Iterator[str]:
+def matching(words: Sequence[str], locate: Locate) -> Iterator[str]:
     for path in filter(None, map(locate, words[:_MOST_FILES])):
         # Only `*` is taken for a wildcard: brackets are common in real names.
         if 0 < path.count("*") <= _MOST_WILDCARDS:
@@ -82,7 +88,7 @@ def _transfers(arguments: Sequence[str], locate: Locate) -> Iterator[tuple[str, 
     *sources, last = [word for word in arguments if not word.startswith("-")] or [""]
     if not sources or "-t" in arguments or not (target := locate(last)):
         return
-    found = _matching(sources, locate)
+    found = matching(sources, locate)
     pairs: Iterable[tuple[str, str]]
     if sources[1:] or last.endswith("/") or os.path.isdir(target):
         pairs = ((source, os.path.join(target, os.path.basename(source))) for source in found)

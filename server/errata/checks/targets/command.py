@@ -33,10 +33,10 @@ class CommandTarget(Forbidding):
     def findings(self, check: Check, action: Action, budget: Budget) -> Iterator[Finding]:
         for invocation in action.commands:
             if self.runners:
-                at = self.forbid.find_in_layers(invocation, budget)
+                at, running = self.forbid.find_in_layers(invocation, budget), invocation.layers[-1]
             else:
-                at = self.forbid.find(invocation.subject, budget)
-            if at is None or not runs_in(self.cwd, check, action, invocation.command):
+                at, running = self.forbid.find(invocation.subject, budget), invocation
+            if at is None or not runs_in(self.cwd, check, action, running.command):
                 continue
             if not self.operands or is_aimed_at(self.operands, check, action, invocation.layers[-1].command):
                 yield Finding(check, invocation.subject, Evidence("runs {quote}"), at)
