@@ -113,3 +113,12 @@ def test_a_failure_that_only_the_output_shows_brings_its_lesson(agent, memory, c
 
 def test_the_model_reads_code_as_its_distinct_words():
     assert gist_of_work("parseHTTPDate(parse_date, 42) // 날짜 déjà") == "parse http date 날짜 deja"
+
+
+@pytest.mark.parametrize(
+    "command", ["grep -n total billing/a.py", "rtk read billing/a.py", "cat billing/*.py"]
+)
+def test_a_shell_command_that_prints_a_file_brings_its_records(project, agent, command):
+    write(project / ".errata/rules/cents.md", "---\npaths: billing/**\n---\n# Keep money in cents\n")
+    write(project / "billing/a.py", "total = 1\n")
+    assert "[cents]" in agent.before("Bash", command=command).context

@@ -1,7 +1,8 @@
 """The branch on which each command of a call runs."""
 
 import os
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ from errata.lazy import lazy_property
 from errata.shell import wrappers
 from errata.shell.command import Command
 from errata.shell.runners import innermost
+from errata.shell.state import filled_in
 from errata.store.git import git
 from errata.store.project import Project
 
@@ -19,6 +21,7 @@ _DETACHING = frozenset(("-d", "--detach"))
 _TRACKING = frozenset(("-t", "--track"))
 _RESTORING = frozenset(("--", "-p", "--patch", "--ours", "--theirs", "HEAD", ".", ""))
 _PREVIOUS = "-"
+_JOINED = re.compile(r"-[qft]*([bBcC])(.*)|(--[a-z-]+)=(.+)")
 
 
 class WorkTree:
@@ -67,12 +70,18 @@ def subjects(
 
         running = innermost(command)
         words = wrappers.without_git_options(running.words)
-        branch = _switched_to(words)
+        branch = _switched_to(words, running.variables)
         if branch == _PREVIOUS:
             branches += branches[-2:-1]
-        elif branch is not None and not (_may_name_file(words) and is_file(branch, running)):
+        elif branch is not None and not (branch and _may_name_file(words) and is_file(branch, running)):
             branches.append(branch)
     return found
+
+
+def starts_a_branch_here(arguments: Sequence[str]) -> bool:
+    """Whether `git checkout` or `git switch`, so called, only gives the present commit a new name."""
+    words = _apart(arguments)
+    return not set(words).isdisjoint(_CREATING) and len(_names(words)) == 1 and "--orphan" not in words
 
 
 def _without_git_options(command: Command) -> str:
@@ -82,14 +91,36 @@ def _without_git_options(command: Command) -> str:
     return replace(command, words=wrappers.without_git_options(command.words)).text
 
 
-def _switched_to(words: Sequence[str]) -> str | None:
-    """Empty for a detached head, or a pull request's branch. None if it stays, as far as can be told."""
+def _switched_to(words: Sequence[str], variables: Mapping[str, str]) -> str | None:
+    """Empty for a detached head, or a branch whose name cannot be told. None if it stays."""
     match words:
-        case ["gh", "pr", "checkout", *_]:
+        case ["gh", "pr", "checkout", *_] | ["gt", "create" | "checkout", *_]:
             return ""
         case ["git", "switch" | "checkout", *arguments, "--"] | ["git", "switch" | "checkout", *arguments]:
-            return _named_branch(arguments)
+            return _named_branch([filled_in(word, variables) for word in _apart(arguments)])
+        case ["git", "branch", "-m" | "-M" | "--move", name]:
+            return name
+        case ["git", "rebase", upstream, name] if not upstream.startswith("-") and not name.startswith("-"):
+            return name
     return None
+
+
+def _apart(arguments: Sequence[str]) -> list[str]:
+    """`-qb fix`, `-bfix` and `--create=fix` are each given as the option and its value."""
+    words = []
+    for word in arguments:
+        if joined := _JOINED.fullmatch(word):
+            letter, attached, option, value = joined.groups()
+            words.append(option or f"-{letter}")
+            if attached or option in _CREATING:
+                words.append(attached or value)
+        else:
+            words.append(word)
+    return words
+
+
+def _names(arguments: Sequence[str]) -> list[str]:
+    return [word for word in arguments if word == _PREVIOUS or not word.startswith("-")]
 
 
 def _named_branch(arguments: Sequence[str]) -> str | None:
@@ -98,9 +129,11 @@ def _named_branch(arguments: Sequence[str]) -> str | None:
             return name
     if _DETACHING.intersection(arguments):
         return ""
-    names = [word for word in arguments if word == _PREVIOUS or not word.startswith("-")]
-    if len(names) != 1 or _RESTORING.intersection(arguments) or any(sign in names[0] for sign in "$`*"):
+    names = _names(arguments)
+    if len(names) != 1 or _RESTORING.intersection(arguments) or "*" in names[0]:
         return None
+    if "$" in names[0]:
+        return ""
     if _TRACKING.intersection(arguments):
         return names[0].partition("/")[2]
     return names[0]
@@ -108,4 +141,4 @@ def _named_branch(arguments: Sequence[str]) -> str | None:
 
 def _may_name_file(words: Sequence[str]) -> bool:
     only_for_branches = {*_CREATING, *_DETACHING, *_TRACKING, "--"}
-    return words[1] == "checkout" and only_for_branches.isdisjoint(words)
+    return words[1] == "checkout" and only_for_branches.isdisjoint(_apart(words))

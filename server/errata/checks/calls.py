@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from errata.budget import Budget, OverBudget
@@ -14,9 +15,11 @@ from errata.checks.changes import Change, text_at
 from errata.checks.edits import argument
 from errata.shell import parser, writers
 from errata.shell.command import Command
+from errata.shell.runners import innermost
 
 SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
-_READERS = ("cat", "head", "tail", "less", "more", "bat", "nl", "sed")
+_READERS = ("cat", "head", "tail", "less", "more", "bat", "nl", "sed", "awk", "grep", "rg", "read")
+_MOST_READ = 20
 # What is still read of a script that is too large to be parsed whole.
 _OPENING = 2000
 
@@ -41,6 +44,8 @@ class Call:
     unknown: set[str] = field(default_factory=set)
     """The files into which a command puts text that the call does not spell out."""
     gone: set[str] = field(default_factory=set)
+    writes_unnamed: bool = False
+    """Whether it writes a file that only the running shell could name."""
     is_cut_short: bool = False
 
     def locate(self, word: str, command: Command) -> str | None:
@@ -90,6 +95,8 @@ class Call:
         for output, text in outputs:
             if file := self.locate(output.file, command):
                 yield file, text, output.appends
+            elif not output.file.startswith("/dev/"):
+                self.writes_unnamed = True
 
     def _taken_by(self, command: Command) -> Iterator[tuple[str, str | None]]:
         """Each plain file that is deleted or moved, and where it goes."""
@@ -101,12 +108,12 @@ class Call:
                 yield file, target and os.path.realpath(target)
 
     def _read_by(self, command: Command) -> Iterator[str]:
-        if not command.words or command.words[0] not in _READERS:
+        running = innermost(command)
+        if not running.words or running.words[0] not in _READERS:
             return
-        for word in command.words[1:20]:
-            file = self.locate(word, command) if len(word) < 1000 else None
-            if file and os.path.isfile(file):
-                yield file
+        words = [word for word in running.words[1:_MOST_READ] if len(word) < 1000]
+        named = writers.matching(words, partial(self.locate, command=running))
+        yield from filter(os.path.isfile, islice(named, _MOST_READ))
 
     def _put(self, file: str, text: str | None, *, appends: bool) -> None:
         present = self.text(file) or ""

@@ -2,14 +2,14 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from errata.checks import calls
-from errata.checks.action import Ending
+from errata.checks import branches, calls
+from errata.checks.action import Ending, Invocation
 from errata.checks.changes import Change, text_at
 from errata.checks.surroundings import OnDisk, action_of
 from errata.errors import ErrataError, explain
@@ -20,6 +20,7 @@ from errata.session.progress import ABSENT, Progress
 from errata.session.state import State
 from errata.session.worktree import Rewrite, TreeWatch, version_at, version_of
 from errata.shell.looking import only_looks
+from errata.shell.wrappers import without_git_options
 from errata.wording import verdicts
 
 # What these bring into the work tree, the agent did not write.
@@ -157,9 +158,8 @@ def _note_rewrites(
     hook: Hook, watch: TreeWatch, progress: Progress, began: int, named: dict[str, str]
 ) -> None:
     commands = action_of(hook.call, hook.project).commands
-    verbs = [each.git_verb for each in commands if not _only_starts_a_branch(each.command.words)]
-    is_own = not any(verb in _BRINGING_IN for verb in verbs)
-    has_committed, head = is_own and "commit" in verbs, watch.head
+    is_own = not any(map(_may_bring_in_files, commands))
+    has_committed, head = is_own and any(each.git_verb == "commit" for each in commands), watch.head
     rewrites = watch.after_command(began, has_committed=has_committed)
     # Other programs check out too, such as `gh pr checkout`.
     is_own = is_own and (has_committed or watch.head == head)
@@ -178,8 +178,19 @@ def _note_rewrites(
     watch.save()
 
 
-def _only_starts_a_branch(words: Sequence[str]) -> bool:
-    return words[1:3] in (("checkout", "-b"), ("switch", "-c")) and len(words) == 4
+def _may_bring_in_files(invocation: Invocation) -> bool:
+    if invocation.git_verb not in _BRINGING_IN or only_looks(invocation.command):
+        return False
+    _, verb, *arguments = without_git_options(invocation.layers[-1].command.words)
+    given = set(arguments)
+    match verb:
+        case "checkout" | "switch":
+            return not branches.starts_a_branch_here(arguments)
+        case "reset":
+            return bool(given & {"--hard", "--merge", "--keep"})
+        case "restore":
+            return bool(given & {"--worktree", "-W"}) or not given & {"--staged", "-S"}
+    return True
 
 
 def _is_kept_by_a_tool(rewrite: Rewrite, script: str) -> bool:
@@ -205,7 +216,7 @@ def _is_wanted(hook: Hook) -> bool:
 
 def _may_change_files(hook: Hook) -> bool:
     call = hook.call
-    if call.writes or call.is_cut_short:
+    if call.writes or call.writes_unnamed or call.is_cut_short:
         return True
     return not all(map(only_looks, call.commands))
 
