@@ -28,6 +28,10 @@ PASSED = [
     "set -e\nruff check\ngit push",
     "ruff check && echo 1 >> notes.md && git push",
     "git push --help",
+    "git push -n",
+    "git push origin --delete fix",
+    "git -C ../other push",
+    "if ! ruff check; then exit 1; fi; git push",
     "echo git push",
     "git status",
 ]

@@ -36,6 +36,10 @@ NO_MATCH = {"returnCodeInterpretation": "No matches found"}
         ("pytest --version", {}, NOT_RUN),
         ("uv run pytest -h", {}, NOT_RUN),
         ("pytest --collect-only -q", {}, NOT_RUN),
+        ("pytest --setup-plan", {}, NOT_RUN),
+        ("git stash && pytest | tail; git stash pop", {"output": PASSED}, NOT_RUN),
+        ("pytest | tail; git stash; git stash pop", {"output": PASSED}, ""),
+        ("uv run coverage run -m pytest", {}, ""),
         ("echo pytest", {}, NOT_RUN),
         ("pytest && sed -i s/1/2/ a.py", {}, NOT_RUN),
     ],
@@ -91,7 +95,20 @@ def test_a_turn_that_leaves_the_files_as_they_were_owes_nothing(rule, turn, step
     assert not turn.stop()
 
 
-@pytest.mark.parametrize("command", ["sh ../change.sh", "rm a.py", "sh ../change.sh && git commit -qam x"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sh ../change.sh",
+        "rm a.py",
+        "sh ../change.sh && git commit -qam x",
+        "sh ../change.sh && git stash list && git worktree list",
+        "sh ../change.sh && git reset -q && git restore --staged .",
+        "git checkout -q -b fix && sh ../change.sh",
+        "grep -l 1 *.py | xargs sed -i.bak s/1/2/",
+        'for f in *.py; do echo 2 >> "$f"; done',
+        """awk 'BEGIN { print 2 > "a.py" }'""",
+    ],
+)
 def test_whatever_changes_a_file_makes_the_run_due(project, rule, turn, command):
     rule("tests", TESTS)
     turn.commit(a_py="1\n")
@@ -123,6 +140,39 @@ def test_a_debt_sends_the_agent_back_twice_and_is_not_asked_of_the_next_turn(rul
     assert [bool(turn.stop(again=again)) for again in (False, True, True)] == [True, True, False]
     assert "[tests]" in turn.agent.prompt("what did you do?").context
     assert not turn.stop()
+
+
+def test_a_scratch_file_may_be_deleted_after_the_run(rule, turn):
+    rule("tests", TESTS)
+    turn.commit(a_py="1\n", b_py="1\n")
+    turn.write("a.py")
+    turn.write("try.py")
+    turn.pretend("pytest")
+    turn.run("rm try.py")
+    assert not turn.stop()
+    turn.run("rm b.py")
+    assert turn.stop()
+
+
+@pytest.mark.parametrize(
+    ("reply", "waits"),
+    [
+        ("I need to know which database is meant.", True),
+        ("Which one?\n\n" + "- A choice, explained at length.\n" * 30, True),
+        ("Mended with `a ? b : c`.", False),
+        ("Done. Let me know if you want more.", False),
+    ],
+)
+def test_a_request_for_an_answer_is_told_from_a_last_word(rule, turn, reply, waits):
+    rule("tests", TESTS)
+    turn.write("a.py")
+    assert ("you may then stop" in turn.stop(reply)) is waits
+
+
+def test_a_long_pattern_is_named_by_its_example(rule, turn):
+    rule("tests", TESTS | {"require": "^pytest" + "|^another runner" * 10})
+    turn.write("a.py")
+    assert "and a command such as `pytest -q` has not succeeded" in turn.stop()
 
 
 def test_an_agent_that_needs_an_answer_is_sent_back_once(rule, turn):

@@ -73,6 +73,10 @@ class Surroundings:
         """The path from the root that a command's word names; None if it is outside, or cannot be known."""
         return None
 
+    def is_outside(self, word: str, command: Command) -> bool:
+        """Whether the word is known to name a path outside the project."""
+        return False
+
     def holds_project(self, word: str, command: Command) -> bool:
         """Whether the word names the root, or a folder above it."""
         return False

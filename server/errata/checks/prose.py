@@ -16,4 +16,8 @@ def prose(reply: str) -> str:
         if token.type in ("fence", "code_block") and token.map:
             start, stop = token.map
             lines[start:stop] = [""] * (stop - start)
-    return _INLINE_CODE.sub(" ", "\n".join(lines))
+    return without_inline_code("\n".join(lines))
+
+
+def without_inline_code(text: str) -> str:
+    return _INLINE_CODE.sub(" ", text)

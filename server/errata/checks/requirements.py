@@ -11,7 +11,9 @@ from errata.checks.keys import Keys
 from errata.checks.patterns import Matcher
 from errata.checks.surroundings import imagined
 from errata.errors import ErrataError
+from errata.shell.looking import only_looks
 
+_LONGEST_PATTERN_SHOWN = 130
 _WHY_NOT = {
     None: "",
     "failed": ": its latest run failed",
@@ -37,10 +39,9 @@ class Requiring(Target):
 
     def result(self, check: Check, action: Action, ending: Ending, budget: Budget) -> Result | None:
         latest: Result | None = None
-        for invocation in action.commands:
+        for invocation in _outside_a_stash(action.commands):
             if self.is_required(invocation, budget):
-                is_last = invocation is action.commands[-1]
-                latest = runs.result_of(invocation, action.script, ending, is_last=is_last)
+                latest = runs.result_of(invocation, action, ending)
             elif self.written_by(check, invocation):
                 latest = None
         return latest
@@ -59,7 +60,12 @@ class Requiring(Target):
     def unmet(self, check: Check, phrase: str, result: Result | None, changed: str = "") -> Evidence:
         """`phrase` has the blanks `{wanted}` and `{changed}`."""
         pattern = self.require.pattern.pattern if self.require else ""
-        named = "`{example}` (`{pattern}`)" if check.allows else "the required command (`{pattern}`)"
+        if not check.allows:
+            named = "the required command (`{pattern}`)"
+        elif len(pattern) > _LONGEST_PATTERN_SHOWN:
+            named = "a command such as `{example}`"
+        else:
+            named = "`{example}` (`{pattern}`)"
         blanks = {"example": "".join(check.allows[:1]), "pattern": pattern, "changed": changed}
         return Evidence(phrase.replace("{wanted}", named) + _WHY_NOT[result], blanks)
 
@@ -99,3 +105,18 @@ class Requiring(Target):
 
     def _is_satisfied_by(self, example: str, budget: Budget) -> bool:
         return any(self.is_required(each, budget) for each in self.example(example, budget).commands)
+
+
+def _outside_a_stash(commands: Sequence[Invocation]) -> list[Invocation]:
+    """What runs between `git stash` and `git stash pop` tries the code without the changes."""
+    kept: list[Invocation] = []
+    stashed_at: int | None = None
+    for invocation in commands:
+        if invocation.git_verb != "stash" or only_looks(invocation.command):
+            kept.append(invocation)
+        elif {"pop", "apply"}.isdisjoint(invocation.command.words):
+            stashed_at = len(kept)
+        elif stashed_at is not None:
+            del kept[stashed_at:]
+            stashed_at = None
+    return kept

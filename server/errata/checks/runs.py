@@ -1,40 +1,33 @@
 """Whether a command that a check requires has really succeeded."""
 
 import re
+from collections.abc import Sequence
 
-from errata.checks.action import Ending, Invocation, Result
-from errata.shell import status
+from errata.checks import summaries
+from errata.checks.action import Action, Ending, Invocation, Result
+from errata.shell import status, wrappers
+from errata.shell.command import Command
+from errata.shell.looking import only_looks
 
 _DOES_NO_WORK = (
     *("--version", "--help", "--dry-run", "--collect-only", "--co", "--fixtures", "--list", "-list"),
-    *("--listTests", "--list-tests", "--showConfig", "--no-run"),
+    *("--listTests", "--list-tests", "--showConfig", "--no-run", "--setup-plan", "--markers", "--clearCache"),
+    *("-help", "-DskipTests"),
 )
-_MOST_OUTPUT = 30_000
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_SAYS_FAILED = re.compile(
-    r"""(?mx)
-    (?<![\w.:/-])[1-9]\d*\ (?:failed|failing|failures?|errors?|issues?)\b
-    | ^\W{0,8}(?:FAIL|FAILED|FAILURES?|ERROR)\b | ^(?:\#\ |ℹ\ )fail\ [1-9] | ^[ \t]*not\ ok\b
-    | ^(?:error(?:\[\w+\])?|panic): | :\ error\b | ^Traceback\ \(most
-    | \b(?:Failed|Failures|Errors):\ +[1-9] | \bBUILD\ FAIL | \btest\ result:\ FAILED | \bERROR\ task\ failed
-    | ^npm\ (?:ERR!|error) | \bELIFECYCLE\b | ^make\S*:\ \*\*\* | \bcommand\ not\ found | \bno\ tests\ ran
-    | ^[ \t]*(?i:exit(?:[ _](?:code|status))?|rc|status)[:= ]+[1-9]\d*[ \t]*$
-    """
-)
-# A line that sums up the whole run.
-_SAYS_PASSED = re.compile(
-    r"""(?mx)
-    \b[1-9]\d*\ (?:passed|passing|pass)\b | (?<![\w.:/-])0\ (?:failed|fail|failures|errors|issues|problems)\b
-    | ^OK\b(?:\ \(.*)?$ | ^(?:\#\ |ℹ\ )fail\ 0 | \bAll\ (?:checks|tests)\ passed | ^Success:\ no\ issues
-    | \bno\ offenses\ detected | \bBUILD\ SUCCESS | ^Passed! | \bAll\ matched\ files\ use\ Prettier
-    | \b\d+\ files?\ (?:already\ formatted|left\ unchanged) | \bbuilt\ in\ \d | \bCompiled\ successfully
-    | ^[ \t]*(?i:exit(?:[ _](?:code|status))?|rc|status)[:= ]+0[ \t]*$
-    """
-)
-# A line about one package. It is enough at the end of the output, where a failure would be named.
-_SAYS_PART_PASSED = re.compile(r"(?m)^(?:\[\S+\] )?(?:ok\s+\S+\s+(?:\d|\(cached)|PASS$)|\btest result: ok\b")
+# The same, for words that mean something else to other programs.
+_DOES_NO_WORK_IN = {
+    ("git", "push"): ("-n", "--delete", "-d"),
+    ("go", "test"): ("-c",),
+    ("make",): ("-n", "--just-print"),
+    ("nox",): ("-l",),
+    ("tox",): ("-l", "list"),
+    ("vitest", "list"): ("list",),
+}
+_RUNS_TESTS = re.compile(r"test|\b(?:r?spec|jest|mocha|phpunit|pest|[nt]ox)\b", re.IGNORECASE)
 _FILTER = re.compile(r"\|&?\s*(?:grep|rg|sed|awk)\b")
 _HEAD = re.compile(r"\|&?\s*head\b(?: +-(?:n *)?(\d{1,9}))?")
+_STATUS = re.compile(r"\$\?|\$\{PIPESTATUS\[0\]\}|\$\{?pipestatus\[1\]\}?")
+_NAMED_STATUS = re.compile(r"(?im)^[ \t]*(?:exit(?:[ _](?:code|status))?|rc|status)[:= ]+(\d+)[ \t]*$")
 
 
 def does_no_work(invocation: Invocation, pattern: str) -> bool:
@@ -43,33 +36,84 @@ def does_no_work(invocation: Invocation, pattern: str) -> bool:
     flags = [word for word in words if word in _DOES_NO_WORK]
     if words[-1] in ("-h", "-V") or words[1:] in (("help",), ("version",)):
         flags.append(words[-1])
+    running = wrappers.without_git_options(invocation.layers[-1].command.words)
+    for opening, idle in _DOES_NO_WORK_IN.items():
+        if running[: len(opening)] == opening:
+            flags += (word for word in running if word in idle)
     return any(flag not in pattern.replace("\\-", "-") for flag in flags)
 
 
-def result_of(invocation: Invocation, script: str, ending: Ending, *, is_last: bool) -> Result:
+def result_of(invocation: Invocation, action: Action, ending: Ending) -> Result:
     command = invocation.command
     if ending.is_background or status.is_backgrounded(command):
         return "background"
-    if status.fails_the_call(command):
-        if ending.succeeded:
-            return "passed"
-        if ending.succeeded is False and is_last:
-            return "failed"
-        if ending.succeeded is None:
-            return _read(ending.output, script) or "passed"
-    return _read(ending.output, script) or ("failed" if ending.succeeded is False else "hidden")
-
-
-def _read(output: str, script: str) -> Result | None:
-    """The verdict that a test runner, a linter or a build prints."""
-    text = _COLOUR.sub("", output[-_MOST_OUTPUT:]).replace("\r\n", "\n")
-    if _SAYS_FAILED.search(text):
+    decides = status.fails_the_call(command)
+    if decides and ending.succeeded:
+        return "passed"
+    if decides and ending.succeeded is False and invocation is action.commands[-1]:
         return "failed"
-    if _SAYS_PASSED.search(text):
-        return "passed"
-    if _SAYS_PART_PASSED.search(text) and _has_its_end(text, script):
-        return "passed"
+    if said := _read(invocation, action, summaries.plain(ending.output)):
+        return said
+    if ending.succeeded is False:
+        return "failed"
+    return "passed" if decides else "hidden"
+
+
+def _read(invocation: Invocation, action: Action, output: str) -> Result | None:
+    """The output is that of the whole call."""
+    at = next(index for index, each in enumerate(action.commands) if each is invocation)
+    later = action.commands[at + 1 :]
+    echoes = [each.command for each in action.commands if each.command.words[0] in ("echo", "printf")]
+    if said := _echoed(invocation.command, echoes, output):
+        return said
+    # `pytest | tail && echo OK` says OK whatever happens.
+    own_lines = {line for echo in echoes for line in (echo.printed or "").splitlines()}
+    output = "\n".join(line for line in output.split("\n") if line not in own_lines or not line)
+    return summaries.verdict(
+        output,
+        _kinds(invocation, action.commands),
+        has_its_end=_has_its_end(output, action.script),
+        is_followed=not all(only_looks(each.command) for each in later),
+    )
+
+
+def _echoed(command: Command, echoes: Sequence[Command], output: str) -> Result | None:
+    """What the call itself prints about the command, as in `; echo $?` and `&& echo OK`."""
+    # A divider such as `---` may come from anywhere.
+    printed = {line for line in output.split("\n") if any(map(str.isalpha, line))}
+    for echo in echoes:
+        line = (echo.printed or "").strip()
+        alike = [id(other) for other in echoes if other.words == echo.words]
+        if asked := _STATUS.search(line):
+            if not status.leaves_its_status(command, echo, through_pipes=asked[0] != "$?"):
+                continue
+            before, after = re.escape(line[: asked.start()]), re.escape(line[asked.end() :])
+            codes = re.findall(rf"(?m)^{before}(\d+){after}$", output)
+            if len(codes) == len(alike):
+                return "passed" if codes[alike.index(id(echo))] == "0" else "failed"
+        elif "$" in line:
+            # It may have been kept in a variable.
+            if codes := _NAMED_STATUS.findall(output):
+                return "passed" if set(codes) == {"0"} else "failed"
+        elif line in printed and len(alike) == 1 and status.guards(command, echo):
+            return "passed"
     return None
+
+
+def _kinds(invocation: Invocation, commands: Sequence[Invocation]) -> list[summaries.Summaries]:
+    """In `ruff check; pytest | tail`, the linter's verdict says nothing about the tests."""
+    working = {_runs_tests(each) for each in commands if not (only_looks(each.command) or each.git_verb)}
+    if len(working) < 2:
+        return [summaries.OF_TESTS, summaries.OF_OTHER_TOOLS, summaries.OF_TASK_RUNNERS]
+    own = summaries.OF_TESTS if _runs_tests(invocation) else summaries.OF_OTHER_TOOLS
+    return [own, summaries.OF_TASK_RUNNERS]
+
+
+def _runs_tests(invocation: Invocation) -> bool:
+    """By its first words: `ruff check src tests` does not."""
+    words = invocation.layers[-1].command.words
+    names = [word for word in words if not word.startswith("-") and "/" not in word]
+    return any(_RUNS_TESTS.search(name) for name in names[:3] if name != "tests")
 
 
 def _has_its_end(output: str, script: str) -> bool:

@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from errata.budget import Budget
@@ -13,11 +14,13 @@ from errata.checks.changes import Change, text_at, text_of
 from errata.lazy import lazy_property
 from errata.shell import parser, wrappers
 from errata.shell.command import Command
-from errata.shell.runners import behind_runners
+from errata.shell.looking import only_looks
+from errata.shell.runners import behind_runners, innermost
 from errata.shell.state import entered
 from errata.store.project import Project
 
 _MOST_EARLIER_FILES = 50
+_MAKING_A_WORK_TREE = (("git", "worktree"), ("git", "clone"), ("git", "init"))
 
 
 def action_of(call: Call, project: Project, history: History | None = None) -> Action:
@@ -70,13 +73,22 @@ class OfCall(Surroundings):
         file = self.call.locate(word, command)
         return file and self.project_of(file).relative(file)
 
+    def is_outside(self, word: str, command: Command) -> bool:
+        return bool(self.project.root and self.call.locate(word, command) and not self.path_of(word, command))
+
     def holds_project(self, word: str, command: Command) -> bool:
         folder, root = self.call.locate(word, command), self.project.root
         return bool(folder and root and root.is_relative_to(folder))
 
     def text_of(self, word: str, command: Command) -> str | None:
         file = self.call.locate(word, command)
-        return None if not file or file in self.call.unknown else self.call.text(file)
+        if not file or file in self.call.unknown:
+            return None
+        # A program that is given its name first may write it.
+        earlier = takewhile(lambda other: other.nodes != command.nodes, self.call.commands)
+        if any(word in other.words and not only_looks(other) for other in earlier):
+            return None
+        return self.call.text(file)
 
     def judged_path(self, file: str) -> str | None:
         """Records are left out: a check's own examples would break it."""
@@ -138,12 +150,20 @@ class OnDisk(OfCall):
     def branch_of(self, command: Command) -> str | None:
         if not any(layer.words[0] in ("git", "gh") for layer in (command, *behind_runners(command))):
             return None
+        if self._makes_a_work_tree and not self._folder_of(command):
+            return ""
         other = self._tree_of(command).project
         return other.branch() if other.git_dir and other.root != self.project.root else None
 
     def is_file(self, name: str, command: Command) -> bool:
         path = self.call.locate(os.path.join(wrappers.git_folder(command.words), name), command)
         return path is not None and self._tree_of(command).takes_for_file(name, path)
+
+    @lazy_property
+    def _makes_a_work_tree(self) -> bool:
+        """Of a folder that is not there yet, the branch cannot be told."""
+        running = (wrappers.without_git_options(innermost(each).words) for each in self.call.commands)
+        return any(words[:2] in _MAKING_A_WORK_TREE for words in running)
 
     @lazy_property
     def _earlier(self) -> list[Change]:
@@ -173,10 +193,11 @@ class OnDisk(OfCall):
         return self._listed[project.root, listing]
 
     def _tree_of(self, command: Command) -> branches.WorkTree:
+        return self._tree_at(self._folder_of(command) or str(self.project.root or self.call.cwd))
+
+    def _folder_of(self, command: Command) -> str | None:
         folder = self.call.locate(wrappers.git_folder(command.words), command)
-        if not (folder and os.path.isdir(folder)):
-            folder = str(self.project.root or self.call.cwd)
-        return self._tree_at(folder)
+        return folder if folder and os.path.isdir(folder) else None
 
     def _tree_at(self, folder: str) -> branches.WorkTree:
         if folder not in self._trees:

@@ -28,7 +28,9 @@ class Versions(NamedTuple):
 class Run(NamedTuple):
     result: Result
     files: str
-    """A digest of the changed files as they were then."""
+    """A digest of the changed files as they were then, but for the new ones."""
+    new_files: tuple[str, ...] = ()
+    """A digest of each. To delete a scratch file calls for no other run."""
 
 
 @dataclass
@@ -49,7 +51,10 @@ class Progress(State):
 
     def result(self, check_key: str, changed: Sequence[str]) -> Result | None:
         run = self.runs.get(check_key)
-        return run.result if run and run.files == self._digest(changed) else None
+        if run is None:
+            return None
+        now = self._run(run.result, changed)
+        return run.result if now.files == run.files and set(now.new_files) <= set(run.new_files) else None
 
     def knows(self, path: str) -> bool:
         return mask(path) in self.versions
@@ -92,10 +97,15 @@ class Progress(State):
             covered = list(filter(check.covers, changed))
             # A run of which nothing is known does not undo one that passed.
             if result in ("passed", "failed") or self.result(check.key, covered) != "passed":
-                self.runs[check.key] = Run(result, self._digest(covered))
+                self.runs[check.key] = self._run(result, covered)
 
     def _in_order(self, paths: Iterable[str]) -> list[str]:
         return sorted(paths, key=lambda path: self.versions[path].order)
+
+    def _run(self, result: Result, paths: Sequence[str]) -> Run:
+        new = {path for path in paths if self.versions[path].first == ABSENT}
+        old = [path for path in paths if path not in new]
+        return Run(result, self._digest(old), tuple(self._digest([path]) for path in sorted(new)))
 
     def _digest(self, paths: Sequence[str]) -> str:
         return digest(repr([(path, self.versions[path].now) for path in sorted(paths)]))

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _SEQUENCES = ("program", "subshell", "compound_statement")
 _GIVES_UP = re.compile(rb"(?s)(?:\{.*[;\s])?(?:exit(?: +(?:[1-9]\d*|\$\?))?|false)[;\s]*\}?")
+_EXITS = re.compile(rb"exit +[1-9]\d*")
 _ERREXIT = re.compile(rb"\bset +(?:-\S+ +)*([-+])(?:[a-z]*e|o +errexit)")
 _PIPEFAIL = re.compile(rb"\bset +(?:-\S+ +)*([-+])[a-z]*o +pipefail")
 
@@ -30,14 +31,26 @@ def guards(earlier: Command, later: Command) -> bool:
     return False
 
 
+def leaves_its_status(command: Command, reader: Command, *, through_pipes: bool) -> bool:
+    """Whether `$?` is 0 for the reader only if the command has succeeded; or else the first of PIPESTATUS."""
+    if not (command.nodes and reader.nodes) or command.nodes[:-1] != reader.nodes[:-1]:
+        return False
+    node, statement = command.nodes[-1], _statement_before(reader.nodes[-1])
+    if statement is None or not statement.start_byte <= node.start_byte < statement.end_byte:
+        return False
+    return through_pipes or _reach(node, within=statement) == math.inf
+
+
 def is_backgrounded(command: Command) -> bool:
     return any(_is_before_ampersand(part) for node in command.nodes for part, _ in _upward(node))
 
 
-def _reach(node: "Node") -> float:
+def _reach(node: "Node", within: "Node | None" = None) -> float:
     """The byte of its script up to which nothing runs if it fails; infinite if the script then fails too."""
     reach, is_tested, heads_a_list = 0, False, False
     for part, whole in _upward(node):
+        if part == within:
+            break
         is_last = part == _statements(whole)[-1]
         if _is_before_ampersand(part):
             return reach
@@ -55,6 +68,11 @@ def _reach(node: "Node") -> float:
             case "pipeline":
                 # The grammar reads `a && b 2>&1 | c` as `(a && b 2>&1) | c`.
                 if not (is_last or heads_a_list or _is_set(_PIPEFAIL, part)):
+                    return reach
+            case "negated_command":
+                return math.inf if _exits_then(whole) else reach
+            case "do_group" | "for_statement":
+                if is_tested or not _is_set(_ERREXIT, part):
                     return reach
             case "if_statement":
                 return _end_of_then(whole) if _is_before(part, "then") else reach
@@ -78,6 +96,25 @@ def _upward(node: "Node") -> Iterator[tuple["Node", "Node"]]:
 
 def _statements(node: "Node") -> list["Node"]:
     return [child for child in node.named_children if child.type != "comment"]
+
+
+def _statement_before(node: "Node") -> "Node | None":
+    """The one that has just ended when this command starts."""
+    for part, whole in _upward(node):
+        if whole.type in _SEQUENCES:
+            return part.prev_named_sibling
+        if part.start_byte != whole.start_byte:
+            break
+    return None
+
+
+def _exits_then(condition: "Node") -> bool:
+    """As in `if ! lint; then exit 1; fi`."""
+    statement = condition.parent
+    if statement is None or statement.type != "if_statement" or not _is_before(condition, "then"):
+        return False
+    *_, last = (part for part in _statements(statement) if part.end_byte <= _end_of_then(statement))
+    return bool(_EXITS.fullmatch(last.text or b""))
 
 
 def _is_before_ampersand(node: "Node") -> bool:

@@ -9,10 +9,16 @@ from errata.budget import Budget
 from errata.checks.action import Action, Subject
 from errata.checks.check import Check, Finding
 from errata.checks.keys import Keys
+from errata.checks.prose import without_inline_code
 from errata.checks.requirements import Requiring
 
-_QUESTION = re.compile(r"[?？؟](?!\w)")
-_CLOSING = 600
+_ASKS = re.compile(
+    r"""(?ix) [?？؟](?!\w) | \blet\ me\ know\ (?:which|what|where|whether|how|when|once)\b
+    | \bplease\ (?:tell|confirm|choose|pick|clarify|provide|decide|specify)\b
+    | \b(?:I\ need|waiting\ (?:for|on))\ (?:your|you\ to|to\ know)\b"""
+)
+# A question may be followed by a list of choices.
+_CLOSING = 2000
 
 
 @dataclass(frozen=True)
@@ -38,11 +44,14 @@ class FinishTarget(Requiring):
         if not in_turn:
             return
         subject = Subject(in_turn[-1], in_turn[-1])
-        # The agent may be in mid-task, and need the user's answer.
-        once = bool(_QUESTION.search(action.reply[-_CLOSING:]))
         changed = list(filter(check.covers, history.changed()))
         if self.require and changed and (result := history.result(check.key, changed)) != "passed":
             phrase = "{path} was changed, and {wanted} has not succeeded since"
-            yield Finding(check, subject, self.unmet(check, phrase, result), once=once)
+            yield Finding(check, subject, self.unmet(check, phrase, result), once=_needs_an_answer(action))
         elif path := self.lacks_companion(check, changed, history.changed()):
-            yield Finding(check, subject, self.companion("", path), once=once)
+            yield Finding(check, subject, self.companion("", path), once=_needs_an_answer(action))
+
+
+def _needs_an_answer(action: Action) -> bool:
+    """Whether the agent may be in mid-task, and waiting for the user."""
+    return bool(_ASKS.search(without_inline_code(action.reply[-_CLOSING:])))
