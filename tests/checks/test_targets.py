@@ -29,6 +29,8 @@ SHELL = [
             'git commit -m "$(cat saved.txt)"',
             f"M='{TRAILER}'; git commit -m \"$M\"",
             "git commit -m fix --trailer Co-authored-by=Bot",
+            f'git commit -m "Release $VERSION\n\n{TRAILER}"',
+            f'git commit -m "$(cat <<EOF\nUse \\`a\\`\n\n{TRAILER}\nEOF\n)"',
             f"git commit -m \"$(date)\" -m '{TRAILER}'",
         ],
         [
@@ -38,6 +40,8 @@ SHELL = [
             f"git log --grep '{TRAILER}' commit",
             f"gh pr create --title x --body '{TRAILER}'",
             "make-message > saved.txt && git commit -F saved.txt",
+            "make-message --out saved.txt && git commit -F saved.txt",
+            f"git commit --dry-run -m '{TRAILER}'",
             "git commit -F missing.txt",
         ],
     ),
@@ -91,6 +95,16 @@ SHELL = [
         {"target": "command", "forbid": "^pytest .*--lf", "unless": "--frozen", "runners": True},
         ["pytest -q --lf", "uv run pytest --lf", "rtk poetry run python -m pytest --lf"],
         ["uv run --frozen pytest --lf", "uv add pytest --lf"],
+    ),
+    (
+        {"target": "command", "forbid": "^vitest", "cwd": ".", "runners": True},
+        ["pnpm vitest run", "yarn vitest", "pnpm -C . exec vitest"],
+        ["pnpm -C web exec vitest", "pnpm --filter web exec vitest", "pnpm add vitest"],
+    ),
+    (
+        {"target": "message", "forbid": r"\A(?!fix)"},
+        ["git commit -m wip"],
+        ['git commit -m "$TYPE: a"', 'git commit -m "$TITLE" -m more'],
     ),
     ({"target": "command", "forbid": "^pytest"}, ["pytest"], ["uv run pytest"]),
 ]

@@ -22,17 +22,27 @@ _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
 _CAT = re.compile(r"""\$\(\s*(?:cat\s|<)\s*["']?([^\s"'<()|;&]+)["']?\s*\)""")
 _EXPANDING_HEREDOC = re.compile(r"(?<!<)<<-?[ \t]*\w")
 _EXPANSION = re.compile(r"\$[\w({]|`")
+# In place of text that only the running shell could tell.
+_UNKNOWN = "\ufffc"
 
 
 class Message(NamedTuple):
     text: str
-    """The parts that can be known."""
     is_whole: bool
+
+    def is_known_at(self, position: int) -> bool:
+        """Whether all of that line is."""
+        start = self.text.rfind("\n", 0, position) + 1
+        return _UNKNOWN not in self.text[start:].partition("\n")[0]
+
+    @property
+    def shown(self) -> str:
+        return self.text.replace(_UNKNOWN, "…")
 
 
 def of_commit(command: Command, script: str, surroundings: Surroundings) -> Message | None:
     words = wrappers.without_git_options(command.words)
-    if words[:2] != ("git", "commit"):
+    if words[:2] != ("git", "commit") or "--dry-run" in words:
         return None
     options = list(_options(words[2:], _GIT, ("trailer", "author", "date", "cleanup"), attached="uS"))
     reader = _Reader(command, script, surroundings, wrappers.git_folder(command.words))
@@ -63,9 +73,9 @@ def of_pull_request(command: Command, script: str, surroundings: Surroundings) -
     return _joined(parts, is_whole=is_whole and (len(parts) > 1 or not options.keys() & _GH_ADDS_TEXT))
 
 
-def _joined(parts: Sequence[str | None], *, is_whole: bool) -> Message | None:
-    known = [part.strip("\n") for part in parts if part is not None]
-    return Message("\n\n".join(known), is_whole and len(known) == len(parts)) if known else None
+def _joined(parts: Sequence[str], *, is_whole: bool) -> Message | None:
+    text = "\n\n".join(part.strip("\n") for part in parts)
+    return Message(text, is_whole and _UNKNOWN not in text) if parts else None
 
 
 def _options(
@@ -91,36 +101,39 @@ def _options(
 
 
 class _Reader(NamedTuple):
-    """Each method gives None for text that only the running shell could tell."""
+    """Each method marks the text that only the running shell could tell."""
 
     command: Command
     script: str
     surroundings: Surroundings
     folder: str
 
-    def word(self, word: str) -> str | None:
-        for source in self._expansions():
+    def word(self, word: str) -> str:
+        # What `xargs -I` and `find -exec` fill in.
+        if word == "{}":
+            return _UNKNOWN
+        for source in sorted(self._expansions(), key=len, reverse=True):
             if source in word:
-                if (value := self._value(source)) is None:
-                    return None
-                word = word.replace(source, value)
-        return self._unless_expanded(word)
+                value = self._value(source)
+                word = word.replace(source, _UNKNOWN if value is None else value)
+        return self._less_expansions(word)
 
-    def file(self, name: str) -> str | None:
+    def file(self, name: str) -> str:
         if name in ("-", "/dev/stdin"):
-            return None if self.command.stdin is None else self._piped(self.command.stdin)
+            return self._piped(self.command.stdin)
         path = name if self.folder == "." or name.startswith("/") else f"{self.folder}/{name}"
-        text = self.surroundings.text_of(path, self.command)
-        return text and self._piped(text)
+        return self._piped(self.surroundings.text_of(path, self.command))
 
-    def _piped(self, text: str) -> str | None:
+    def _piped(self, text: str | None) -> str:
         """What `echo "$X"` prints is given with the variable still in it."""
-        if any(f'{found[0]}"' in self.script for found in _VARIABLE.finditer(text)):
-            return None
-        return self._unless_expanded(text)
+        if text is None or any(f'{found[0]}"' in self.script for found in _VARIABLE.finditer(text)):
+            return _UNKNOWN
+        return self._less_expansions(text)
 
-    def _unless_expanded(self, text: str) -> str | None:
-        return None if _EXPANDING_HEREDOC.search(self.script) and _EXPANSION.search(text) else text
+    def _less_expansions(self, text: str) -> str:
+        if not _EXPANDING_HEREDOC.search(self.script):
+            return text
+        return "\n".join(_UNKNOWN if _EXPANSION.search(line) else line for line in text.split("\n"))
 
     def _value(self, source: str) -> str | None:
         if file := _CAT.fullmatch(source):

@@ -10,7 +10,7 @@ from errata.checks.action import Action, Invocation, Subject
 from errata.checks.check import Check, Evidence, Finding, Target
 from errata.checks.folders import runs_in
 from errata.checks.keys import Keys
-from errata.checks.patterns import Matcher, Regex, search
+from errata.checks.patterns import Regex, search
 from errata.errors import ErrataError
 from errata.shell.command import Command
 
@@ -45,8 +45,9 @@ class MessageTarget(Target):
                 continue
             if not runs_in((), check, action, invocation.command):
                 continue
-            subject = Subject(message.text, branch=invocation.subject.branch)
-            if self.forbid and (at := Matcher(self.forbid).find(subject, budget)) is not None:
+            subject = Subject(message.shown, branch=invocation.subject.branch)
+            at = search(self.forbid, message.text, budget) if self.forbid else None
+            if at is not None and message.is_known_at(at):
                 yield Finding(check, subject, Evidence("its message says {quote}"), at)
             elif self.require and message.is_whole and search(self.require, message.text, budget) is None:
                 phrase = "its message, {quote}, does not match `{pattern}`"
