@@ -57,6 +57,21 @@ def test_a_write_is_stopped_only_for_a_breach(rule, agent, check, breaches, near
     assert [f for f in files if agent.before("Write", file_path=f[0], content=f[1]).reason] == breaches
 
 
+@pytest.mark.parametrize(
+    ("language", "pattern", "call", "function"),
+    [
+        ("go", "fmt.Println($$$)", "fmt.Println(1)", "package a\nfunc g() {\n%s\n}"),
+        ("c", "gets($A)", "gets(line)", "int main() {\n%s;\n}"),
+        ("c", "sizeof($A)", "sizeof(line)", "int main() {\nreturn %s;\n}"),
+        ("dart", "print($A);", "print(a);", "void main() {\n%s\n}"),
+    ],
+)
+def test_a_call_that_passes_its_example_is_found_in_a_function(agent, language, pattern, call, function):
+    check = {"target": "code", "language": language, "forbid": pattern, "catches": call, "allows": "log(1)"}
+    agent.call("add_rule", title="Not that call", checks=[check])
+    assert agent.before("Write", file_path=f"a.{language}", content=function % call).permission == "deny"
+
+
 def test_removing_a_line_can_make_a_match(project, rule, turn):
     turn.commit(a_py="requests.get(\n    url,\n    timeout=5,\n)\n")
     rule("it", {"target": "code", "language": "python", "rule": NO_TIMEOUT})
@@ -74,10 +89,7 @@ def test_removing_a_line_can_make_a_match(project, rule, turn):
         ({"forbid": None, "rule": {"kind": "nothing"}}, "Kind `nothing` is invalid"),
         ({"forbid": None, "rule": {"patern": "x"}}, "unknown field `patern`"),
         ({"forbid": "$A"}, "`allows` example `log(1)` fails"),
-        (
-            {"language": "go", "forbid": "fmt.Println($$$)", "catches": "func f() { fmt.Println(1) }"},
-            "selector",
-        ),
+        ({"language": "js", "forbid": "a = 1", "catches": "class A { a = 1 }"}, "selector"),
     ],
 )
 def test_a_check_that_cannot_work_is_refused_in_one_line(project, agent, change, complaint):

@@ -1,5 +1,7 @@
 """The languages that ast-grep can parse, and the files that are written in each."""
 
+import re
+
 from errata.errors import ErrataError
 from errata.records.display import excerpt
 
@@ -38,6 +40,15 @@ _ENDINGS = {
 # `.tsx` is TypeScript to its users, and another grammar to the parser.
 _GRAMMARS = {language: (language,) for language in _ENDINGS} | {"typescript": ("typescript", "tsx")}
 _OTHER_NAMES = {"c++": "cpp", "c#": "csharp", "golang": "go", "shell": "bash", "terraform": "hcl"}
+# Where a call cannot stand alone, the parser takes it for something else, such as a declaration.
+_FUNCTIONS = {
+    "c": "void f() { %s; }",
+    "cpp": "void f() { %s; }",
+    "dart": "void f() { %s; }",
+    "go": "func f() { %s }",
+    "solidity": "contract C { function f() public { %s; } }",
+}
+_CALL = re.compile(r"([\w$.:>-]+\(.*\));?")
 
 
 def named(name: str) -> str:
@@ -61,6 +72,12 @@ def grammar(language: str, path: str) -> str:
         if path.lower().endswith(_ENDINGS[each]):
             return each
     return ""
+
+
+def in_a_function(language: str, code: str) -> str:
+    """A bare call, with the code that the language needs around it. Empty for anything else."""
+    call = _CALL.fullmatch(code.strip())
+    return _FUNCTIONS[language] % call[1] if call and language in _FUNCTIONS else ""
 
 
 def example_files(language: str) -> list[str]:

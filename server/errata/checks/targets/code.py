@@ -44,8 +44,7 @@ class CodeTarget(Target):
             raise ErrataError("it needs either `forbid`, an ast-grep pattern, or `rule`, an ast-grep rule")
         if pattern:
             rule = {"pattern": pattern}
-        # With `constraints` or `utils`, the rule is one key beside them.
-        config = json.dumps(rule if "rule" in rule else {"rule": rule})
+        config = _config(language, rule)
         if fault := _fault(language, config):
             raise ErrataError(f"`{'forbid' if pattern else 'rule'}` cannot be used: {excerpt(fault, 200)}")
         return cls(language, config, keys.pattern("unless"), _telltale(rule))
@@ -74,13 +73,14 @@ class CodeTarget(Target):
                     yield Finding(check, subject, Evidence("adds to {path}: {quote}"), waiver=waiver)
 
     def example(self, text: str, budget: Budget) -> Action:
-        return Action(changes=[Change(name, None, text) for name in languages.example_files(self.language)])
+        code = languages.in_a_function(self.language, text) or text
+        return Action(changes=[Change(name, None, code) for name in languages.example_files(self.language)])
 
     def why_missed(self, check: Check, example: str, budget: Budget) -> str:
         return (
             "ast-grep finds no match in it. A pattern is whole code, with $A for a node and $$$ for several; "
-            "for a call in Go or C, use `rule: {pattern: {context: 'func f() { a.B($$$) }', "
-            "selector: call_expression}}`"
+            "for a part that cannot stand alone, use `rule: {pattern: {context: 'class A { $F = $V }', "
+            "selector: field_definition}}`"
         )
 
     def as_change(self, path: str, read: Callable[[], str]) -> Change:
@@ -120,6 +120,22 @@ class CodeTarget(Target):
             return False
         lines = change.lines_after[hit.line - 1 : hit.line + hit.text.count("\n")]
         return search(self.unless, "\n".join(lines), budget) is not None
+
+
+def _config(language: str, given: Mapping[str, Any]) -> str:
+    """A pattern that is a bare call is also read as it would be within a function."""
+    # With `constraints` or `utils`, the rule is one key beside them.
+    config = given if "rule" in given else {"rule": given}
+    rule = config["rule"]
+    pattern = rule.get("pattern") if isinstance(rule, Mapping) and "any" not in rule else None
+    if isinstance(pattern, str) and (context := languages.in_a_function(language, pattern)):
+        either = [{"pattern": pattern}, {"pattern": {"context": context, "selector": "call_expression"}}]
+        others = {key: value for key, value in rule.items() if key != "pattern"}
+        widened = json.dumps({**config, "rule": {**others, "any": either}})
+        # `sizeof($A)` only looks like a call.
+        if not _fault(language, widened):
+            return widened
+    return json.dumps(config)
 
 
 @lru_cache(maxsize=1024)
