@@ -28,6 +28,9 @@ STOPPED = {
         "git -C . -c core.hookspath= -c a=b commit -m x",
         "git add . && CI=1 HUSKY=0 git commit -m x",
         "env HUSKY=0 git push",
+        "HUSKY=0 timeout 60 /usr/bin/git -C web commit",
+        'SKIP="mypy, ruff" uv run git commit',
+        "LEFTHOOK_EXCLUDE=lint git commit",
         "HUSKY='0' rtk git commit -m 'x'",
         "export LEFTHOOK=0\ngit add .\ngit commit -m x",
     ],
@@ -36,6 +39,7 @@ STOPPED = {
         "git push origin fix:refs/heads/master",
         "git checkout main && git commit -m x",
         "git switch main; git push -u origin",
+        "B=main; git checkout $B && git commit -m x",
     ],
     "no-recursive-delete": [
         "rm -f -r src",
@@ -66,6 +70,18 @@ INNOCENT = [
     "git commit --amend --no-edit",
     "git log -n 3",
     "grep HUSKY=0 x",
+    "git push --no-verify --dry-run",
+    "git -c core.hooksPath=.githooks commit -m x",
+    "export HUSKY=0; npm ci; unset HUSKY; git commit -m x",
+    "export SKIP=mypy; pre-commit run -a; git log --grep commit",
+    "git checkout main && git checkout -qb next origin/main && git commit -m x",
+    "git checkout main && git switch --create=next && git commit -m x",
+    'git checkout main && git pull && git checkout "$BRANCH" && git commit -m x',
+    "git checkout main && git worktree add .trees/a && cd .trees/a && git commit -m x",
+    "git checkout main && git rebase main fix && git push --force-with-lease",
+    "rm -rf node_modules package-lock.json .venv uv.lock",
+    "rm -rf cmake-build-debug api/bin/Debug",
+    "echo a > src/.env.ts",
     "HUSKY=0 npm ci && git commit -m x",
     "git checkout main && git pull && git push origin --delete fix",
     "git checkout main && git switch -c next && git commit -m x && git push",
@@ -106,6 +122,29 @@ def test_all_recipes_together_stop_breaches_and_nothing_else(project, memory):
     expected = {command: {name} for name, commands in STOPPED.items() for command in commands}
     expected |= {command: set() for command in INNOCENT}
     assert {command: broken(command) for command in expected} == expected
+
+
+RUNS_TESTS = [
+    "pnpm vitest run",
+    "yarn jest",
+    "npm t",
+    "./gradlew :app:testDebugUnitTest",
+    "./mvnw -q verify",
+    "cargo +nightly test",
+    "php vendor/bin/phpunit",
+    "docker compose exec -T web pytest",
+    "bash run_tests.sh",
+    "npx tsx --test a.test.ts",
+]
+RUNS_NONE = ["npm help test", "make -n test", "./gradlew build -x test", "mvn test -DskipTests", "tox -l"]
+
+
+@pytest.mark.parametrize("command", RUNS_TESTS + RUNS_NONE)
+def test_the_usual_ways_to_run_tests_count(project, turn, command):
+    write(project / ".errata/rules/tests.md", recipes.files()["tests-before-finish"].read_bytes())
+    turn.write("a.py")
+    turn.pretend(command)
+    assert bool(turn.stop()) is (command in RUNS_NONE)
 
 
 def test_every_recipe_is_listed_and_is_saved_with_the_checks_that_it_ships(memory, errata):
