@@ -8,7 +8,8 @@ from benchmarks.harness import Client, Options, print_table, sandbox
 from benchmarks.player import Player
 from benchmarks.sets import Row
 
-SETS = ("recall", "recall-second")
+# No threshold was chosen on the last. Keep it so.
+SETS = ("recall", "recall-second", "recall-held-out")
 
 
 def run(options: Options) -> None:

@@ -10,7 +10,7 @@ from benchmarks import baselines, sets
 from benchmarks.harness import Client, Options, print_table, sandbox
 from benchmarks.sets import Prompt, Row
 
-SETS = ("recall", "recall-second", "recall-korean")
+SETS = ("recall", "recall-second", "recall-held-out", "recall-korean")
 _SMALL_STORES = 6
 _COLUMNS = ("Recall@3", "Reaches the agent", "With the prompt", "Characters", "Silent on small talk")
 
@@ -72,7 +72,7 @@ def run(options: Options) -> None:
                 outcomes = store.outcomes(sets.prompts(name))
             table.append((f"{name}{'' if when else ', without `when`'}", *figures(outcomes)))
             for half, held_out in (
-                (("tuning half", False), ("held-out half", True)) if when and name != SETS[2] else ()
+                (("tuning half", False), ("held-out half", True)) if when and name in SETS[:2] else ()
             ):
                 table.append(
                     (
