@@ -210,3 +210,20 @@ def test_a_link_out_of_the_repository_is_neither_read_nor_written(agent, project
     before = snapshot(outside)
     assert "leads out of" in agent.refused("report", patterns=[RELEASE])
     assert snapshot(outside) == before
+
+
+@pytest.mark.parametrize("name", ["manual release", "Releasing by hand"])
+def test_a_relapse_under_either_name_is_told_once_for_one_fix(file, agent, name):
+    write(file, file.read_text("utf-8").replace("# manual release", "# Releasing by hand"))
+    agent.call("resolve", ids=["a", "b"], resolution="One script", prescription_type="script")
+    answer = agent.call("log", category="repetition", lesson="Sign the archive", pattern=name)
+    assert answer.count("its fix failed") == 1
+
+
+def test_names_that_differ_in_a_languages_sign_are_two_patterns(agent, errata, lesson):
+    for id in "abcd":
+        lesson(id, f"Lesson {id}")
+    patterns = [{"name": "C++ build", "ids": ["a", "b"]}, {"name": "C# build", "ids": ["c", "d"]}]
+    agent.call("report", patterns=patterns, save=False)
+    found = errata("report", "--no-save", "--json").json["patterns"]
+    assert sorted((each["name"], each["count"]) for each in found) == [("C# build", 2), ("C++ build", 2)]

@@ -46,6 +46,8 @@ _SECTION_LABELS = {
     "remedy": re.compile(r"(?i)[#*\s]*(?:p(?:re|er)scriptions?|fix|remedy|solution|처방)[*\s]*(?::|$)"),
 }
 
+_IN_A_KEY = re.compile(r"[^\W_]+(?:\+\+|#(?!\w))?")
+
 # Without its plugin for headers, mdformat takes one for a rule and a heading, and joins the keys.
 _FLATTENED_HEADER = re.compile(rb"_{3,}(?P<newline>\r?\n)\s*## (?P<keys>[a-z_]+: [^\r\n]*)")
 
@@ -63,8 +65,8 @@ class PatternFile:
 
 
 def pattern_key(name: str) -> str:
-    """`Flaky tests` and `flaky-tests` are one pattern."""
-    return "".join(filter(str.isalnum, plain(name).casefold())) or name
+    """`Flaky tests` and `flaky-tests` are one pattern; `C++ build` and `C# build` are two."""
+    return "".join(_IN_A_KEY.findall(plain(name).casefold())) or name
 
 
 def read(data: bytes, file: str) -> tuple[PatternFile | None, list[Problem]]:

@@ -46,10 +46,17 @@ def by_problem(records: Sequence[Record], snapshot: Snapshot, files: PatternFile
     return list(groups.values())
 
 
-def is_back(record: Record, fix: Record, usage: Usage) -> bool:
-    if not is_evidence(record) or problem_keys(record).isdisjoint(problem_keys(fix)):
-        return False
-    return Occurrence(record, made(record, usage)).came_after(resolved(fix, usage))
+def failed_fixes(record: Record, fixes: Iterable[Record], usage: Usage, files: PatternFiles) -> list[Record]:
+    """The resolved records whose problem is back with this one, and of those with one resolution the last."""
+    keys = problem_keys(record)
+    file = files.named(record.pattern) if record.pattern else None
+    occurrence, failed = Occurrence(record, made(record, usage)), {}
+    for fix in fixes:
+        # A pattern that was renamed has two names.
+        is_same = keys & problem_keys(fix) or (file and fix.pattern and files.named(fix.pattern) is file)
+        if is_same and occurrence.came_after(resolved(fix, usage)):
+            failed[fix.resolution or fix.file] = fix
+    return list(failed.values())
 
 
 def untried(fixes: Iterable[Record], failed: Sequence[Record]) -> list[Record]:

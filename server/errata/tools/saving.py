@@ -12,6 +12,7 @@ from errata.records.display import line, one_line
 from errata.records.record import DECISIONS, LESSON_CATEGORIES, Kind, Record
 from errata.records.validation import validated
 from errata.report import relapses
+from errata.store import pattern_files
 from errata.tools import trying
 from errata.tools.arguments import About, SavedAnswer, Texts, one_of, tool_deadline
 from errata.tools.checking import Checks, surveys
@@ -197,9 +198,7 @@ def _answer(memory: Memory, saved: Saved) -> SavedAnswer:
     lines = [*saved_lines(memory.project, saved), *cautions.after_saving(memory.project, saved.record)]
     if record.supersedes and not saved.repeat:
         lines.append(f"Archived by it: {', '.join(f'[{one_line(id)}]' for id in record.supersedes)}.")
-    resolved = [other for other in memory.snapshot().here if other.status == "resolved"]
-    usage = memory.journal.usage() if resolved else None
-    failed = [fix for fix in resolved if usage and relapses.is_back(record, fix, usage)]
+    failed = _failed_fixes(memory, record)
     lines += (
         f"Warning: this problem is back, so its fix failed. {resolution_of(fix)}" for fix in failed[-3:]
     )
@@ -213,6 +212,13 @@ def _answer(memory: Memory, saved: Saved) -> SavedAnswer:
     if not (saved.repeat or saved.replaced):
         lines += _neighbours(record, [other for other in similar if other.status == "open"])
     return SavedAnswer(saved, lines)
+
+
+def _failed_fixes(memory: Memory, record: Record) -> list[Record]:
+    resolved = [other for other in memory.snapshot().here if other.status == "resolved"]
+    if not (resolved and relapses.is_evidence(record)):
+        return []
+    return relapses.failed_fixes(record, resolved, memory.journal.usage(), pattern_files.load(memory.project))
 
 
 def _same_problem(record: Record, others: Sequence[Record]) -> str:
