@@ -263,6 +263,8 @@ def test_a_personal_rule_that_an_earlier_version_imported_is_not_added_again(err
 
 def test_an_include_of_a_missing_file_is_not_offered_for_import(errata, project):
     write(project / "here.md", "- Use tabs")
-    ran = errata("import", write(project / "CLAUDE.md", "See @here.md and @gone.md for more."))
+    write(project / "README", "A shop")
+    ran = errata("import", write(project / "CLAUDE.md", "See @here.md, @README and @gone.md; ask @ops."))
+    assert "`@README` is not followed" in ran.err and "@ops" not in ran.err
     assert "`@here.md` is not followed" in ran.err
     assert "`@gone.md` names no file" in ran.err

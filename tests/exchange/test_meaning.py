@@ -188,3 +188,9 @@ def test_a_title_gets_to_its_rule_below_five_headings(imported):
 def test_steps_that_are_headings_stay_together(imported):
     [record] = imported("## Keys\n### 1. Make a new key\nRun `keygen`.\n### 2. Wait a day\nUse a timer.")
     assert record["text"] == "**1. Make a new key**\n\nRun `keygen`.\n\n**2. Wait a day**\n\nUse a timer."
+
+
+@pytest.mark.parametrize("line", ["~~Always use tabs~~", "~~Always use tabs.~~ (no longer)"])
+def test_what_is_struck_out_is_no_rule(imported, line):
+    added = imported(f"## Rules\n- Never use var\n- {line}\n")
+    assert [record["title"] for record in added if record["kind"] == "rule"] == ["Never use var"]

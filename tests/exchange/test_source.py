@@ -56,6 +56,7 @@ def imported(errata, project):
         ("Indent with", "Never indent with", ["Indent with 2 spaces"]),
         ("2 spaces", "2 spaces in YAML", ["Indent with 2 spaces"]),
         ("- Indent with 2 spaces", "<!-- - Indent with 2 spaces -->", ["Indent with 2 spaces"]),
+        ("- Indent with 2 spaces", "- ~~Indent with 2 spaces~~", ["Indent with 2 spaces"]),
         ("- Rename a table\n\n## Always\n", "\n## Always\n- Rename a table\n", ["Never: Rename a table"]),
         ("\n## Always\n- Add an index", "- Add an index\n## Always", ["Always: Add an index"]),
     ],

@@ -53,6 +53,7 @@ _CLAUSE_START = re.compile(
     r"(?<=[.!?:;])\s+|\s[-–—]\s|^(?i:if|when\w*|before|after|for|in|to|once)\b[^.]*?,\s"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n\s*(?:\n|[-*+] )")
+_STRUCK_OUT = re.compile(r"~~[^~]+~~\W*(?:\([^()]*\)\W*)?\Z")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 
 _PERSONA = re.compile(
@@ -137,8 +138,10 @@ def first_sentence(text: str) -> str:
 
 
 def is_no_rule(text: str) -> bool:
-    """A persona, a line of a template, a question, or a word about the file itself."""
+    """A persona, a line of a template, a question, a word about the file itself, or what is struck out."""
     first = _CODE_SPAN.sub("`", text.partition("\n")[0])
+    if _STRUCK_OUT.match(text):
+        return True
     if _PERSONA.match(first) or _ABOUT_THE_FILE.match(first) or first.rstrip("*_ ").endswith("?"):
         return True
     return bool(_PLACEHOLDER.search(first)) and not _MODAL.search(first)

@@ -18,8 +18,9 @@ _NEGATION = re.compile(
     r"|금지|하지 ?[마말않]|안 ?[됨된돼]|禁止|不要|不得|严禁|避免|ない|[❌✗✘🚫⛔👎]"
 )
 _UNSEEN = re.compile(r"(?s)<!--\s*errata:begin\b.*?<!--\s*errata:end\b|(?m:^) {0,3}<!--.*?-->")
+_STRUCK_OUT = re.compile(r"(?<!~)~~[^~\n]+~~(?!~)")
 _CODE = re.compile(r"(?ms)^[ \t]*(```|~~~).*?^[ \t]*\1|`[^`\n]*`")
-_INCLUDE = re.compile(r"(?<![^\s*_])@([\w~./-]*[./][\w./-]*\w)")
+_INCLUDE = re.compile(r"(?<![^\s*_])@([\w~./-]*\w)")
 _MARKER = re.compile(r"[\s>]*(?:(?:[-*+•–·]|\d+[.)])\s+(?:\[[ xX]\]\s)?)?")
 _NUMBERING = re.compile(r"(?:^|(?<=: ))[^\w:]{0,8}\d\d?[.)]\s")
 _CLAUSE_END = re.compile(r"[.:;!?][*_`\"')]*(?:\s+|$)|[。：]")
@@ -38,7 +39,7 @@ def negates(text: str) -> bool:
 
 
 def includes(text: str) -> list[str]:
-    """The files that the text pulls in by `@path`, as they are typed."""
+    """The files that the text pulls in by `@path`, as they are typed. Some may be people or packages."""
     if "@" not in text:
         return []
     return _INCLUDE.findall(_CODE.sub(" ", _UNSEEN.sub("", text)))
@@ -164,7 +165,8 @@ def _is_label(text: str) -> bool:
 def _clauses(lines: list[str]) -> list[Clause]:
     clauses = []
     for line in lines:
-        for part in _CLAUSE_END.split(_NUMBERING.sub(" ", _MARKER.sub("", line, count=1))):
+        text = _STRUCK_OUT.sub(" ", _MARKER.sub("", line, count=1))
+        for part in _CLAUSE_END.split(_NUMBERING.sub(" ", text)):
             # What a secret was is not known here.
             if MASK not in part and (words := _words(part)):
                 clauses.append(words)
