@@ -174,6 +174,7 @@ def test_the_title_is_what_its_author_would_call_the_title(name, typed, title):
         ("---\nstatus: accepted\n---\n# T", "open"),
         ("---\nstatus: superseded by ADR-0003\n---\n# T", "archived"),
         ("---\nstatus: Proposed\n---\n# T", "archived"),
+        ("# T\n## Status\nIn review", "archived"),
         ("# 1. T\n\n## Status\n\nSuperseded by 3\n\n## Context\nAccepted practice", "archived"),
         ("# 1. T\n\n## Status\n\nAccepted\n\nSuperceded by [3. U](0003-u.md)", "archived"),
         (

@@ -7,6 +7,8 @@ from errata.checks.check import Check
 from errata.checks.keys import Keys
 
 _REGEX_LITERAL = re.compile(r"/(?P<inner>(?:[^/\\]|\\.)+)/(?P<flags>[gimsu]{0,3})")
+_PYTHON_LITERAL = re.compile(r"r'.+'|r\".+\"")
+_DASH_OF_A_FLAG = re.compile(r"[a-z] (?:\.\*)?([\u2013\u2014])[a-z]")
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200b\u202f\u2060\ufeff]")
 
 
@@ -18,6 +20,10 @@ def idle_patterns(check: Check, keys: Keys) -> Iterator[str]:
             yield f"the slashes around `{key}` are matched as text; remove them, and write (?i) for /i"
         elif pattern.count("`") == 2 and pattern[0] == pattern[-1] == "`" and "`" not in examples:
             yield f"the backticks around `{key}` are matched as text; use single quotes"
+        elif _PYTHON_LITERAL.fullmatch(pattern) and pattern[:2] not in examples:
+            yield f"the r and the quotes around `{key}` are matched as text; remove the r"
+        elif (dash := _DASH_OF_A_FLAG.search(pattern)) and dash[1] not in examples:
+            yield f"`{key}` holds a long dash (U+{ord(dash[1]):04X}) where a flag has hyphens; type it again"
         elif (space := _ODD_SPACE.search(pattern)) and len(pattern) > 1 and space[0] not in examples:
             yield f"`{key}` holds U+{ord(space[0]):04X}, which is no ordinary space; type it again"
 

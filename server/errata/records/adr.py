@@ -9,7 +9,7 @@ from errata.records.record import Status
 _IN_FORCE = re.compile(r"(?i)(?:accepted|approved|adopted|active|decided|implemented|amended)(?![a-z])")
 _NOT_IN_FORCE = re.compile(
     r"(?i)(?:super[sc]eded|replaced|deprecated|obsolete|retired|rejected|withdrawn"
-    r"|proposed|draft|on hold)(?![a-z])"
+    r"|proposed|draft|on hold|pending|(?:in|under) (?:review|discussion))(?![a-z])"
 )
 # What may stand before the word: marks, a date, a status that is struck out, the start of a sentence.
 _PREAMBLE = re.compile(

@@ -31,7 +31,7 @@ _OTHER_NAMES: Mapping[str, tuple[str, ...]] = {
 # Close to ours, and meant as they stand.
 _COMMON_KEYS = ("reviewer", "reviewers", "reviewed", "sources", "resolver", "checked", "states", "projects")
 _CHECK_KEYS = ("forbid", "require", "unless", "catches", "allows")
-_ON_SWITCHES = ("enabled", "enable", "active")
+_ON_SWITCHES = ("enabled", "enable", "active", "published")
 _OFF_SWITCHES = (
     "disabled",
     "disable",
