@@ -187,6 +187,9 @@ def thousands(project, monkeypatch):
     """Rules that cannot all be read before the test lets them, as on a very slow disk."""
     for number in range(4000):
         write(project / f".errata/rules/{number}.md", f"Topic{number} has a rule")
+    write(
+        project / ".errata/rules/brief.md", "---\nalways: true\n---\nBe brief, however much there is to say"
+    )
     begun, let_go, read = threading.Event(), threading.Event(), loader.read
 
     def slowly(*arguments):
@@ -209,6 +212,6 @@ def test_a_first_index_holds_up_no_prompt_even_while_a_tool_waits_for_it(agent, 
         was_waiting = not waiting.done()
         let_go.set()
     assert was_waiting and blocked.permission == "deny"
-    assert "[pnpm]" in first.context and not first.notice
+    assert "[brief]" in first.context and not first.notice
     memory.catch_up()
     assert memory.recall("topic3999")[0].record == waiting.result()
