@@ -227,3 +227,13 @@ def test_no_target_is_tested_for_outside_its_module():
                 ):
                     found.append((file.name, node.lineno))
     assert found == []
+
+
+@pytest.mark.parametrize(("scope", "permission"), [("project", None), ("global", "deny")])
+def test_only_a_global_rule_judges_the_message_in_a_scratch_repository(agent, tmp_path, scope, permission):
+    check = {"target": "message", "require": r"\Afeat: ", "catches": ["init"], "allows": ["feat: a"]}
+    agent.call("add_rule", title="Name the kind of a commit", checks=[check], scope=scope)
+    scratch = (tmp_path / "scratch").as_posix()
+    command = f"mkdir {scratch} && cd {scratch} && git init && git commit -m init"
+    assert agent.before("Bash", command=command).permission == permission
+    assert agent.before("Bash", command="git commit -m init").permission == "deny"

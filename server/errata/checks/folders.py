@@ -1,6 +1,6 @@
 """In which folders a check on commands holds: those of its package, and those that `cwd` names."""
 
-from errata.checks.action import Action
+from errata.checks.action import Action, Invocation
 from errata.checks.check import Check
 from errata.records import globs
 from errata.shell import wrappers
@@ -21,6 +21,15 @@ def runs_in(cwd: tuple[str, ...], check: Check, action: Action, command: Command
     if any(_names(glob, folder) for glob in left_out):
         return False
     return any(_names(glob, folder) for glob in wanted)
+
+
+def is_git_elsewhere(invocation: Invocation, action: Action) -> bool:
+    """Whether git runs in a repository that holds none of the project's files, such as a scratch one."""
+    if not invocation.git_verb:
+        return False
+    command, around = invocation.layers[-1].command, action.surroundings
+    folder = wrappers.git_folder(command.words)
+    return around.is_outside(folder, command) and not around.holds_project(folder, command)
 
 
 def _names(glob: str, folder: str) -> bool:

@@ -8,11 +8,11 @@ from errata.budget import Budget
 from errata.checks import runs
 from errata.checks.action import Action, Invocation, Result
 from errata.checks.check import Check, Evidence, Finding
-from errata.checks.folders import runs_in
+from errata.checks.folders import is_git_elsewhere, runs_in
 from errata.checks.keys import Keys
 from errata.checks.patterns import Matcher
 from errata.checks.requirements import Requiring
-from errata.shell import status, wrappers
+from errata.shell import status
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class BeforeTarget(Requiring):
             # `git commit` may be both what is guarded and, with another option, what is required.
             and not self.is_required(invocation, budget)
             and runs_in(self.cwd, check, action, invocation.layers[-1].command)
-            and not (check.paths and _is_in_another_repository(invocation, action))
+            and not (check.paths and is_git_elsewhere(invocation, action))
         )
 
     def _unmet_run(
@@ -84,13 +84,6 @@ class BeforeTarget(Requiring):
         if is_unguarded:
             phrase, result = phrase + ". Run it in a call of its own, or with no pipe before `&&`", None
         return self.unmet(check, phrase, result, "".join(changed[-1:]))
-
-
-def _is_in_another_repository(invocation: Invocation, action: Action) -> bool:
-    """git then hands over none of the project's files."""
-    command = invocation.layers[-1].command
-    folder = wrappers.git_folder(command.words)
-    return bool(invocation.git_verb) and action.surroundings.is_outside(folder, command)
 
 
 def _handed_over(action: Action, commands: Sequence[Invocation]) -> list[str]:

@@ -8,7 +8,7 @@ from errata.budget import Budget
 from errata.checks import messages
 from errata.checks.action import Action, Invocation, Subject
 from errata.checks.check import Check, Evidence, Finding, Target
-from errata.checks.folders import runs_in
+from errata.checks.folders import is_git_elsewhere, runs_in
 from errata.checks.keys import Keys
 from errata.checks.patterns import Regex, search
 from errata.errors import ErrataError
@@ -44,6 +44,8 @@ class MessageTarget(Target):
             if message is None or (self.unless and search(self.unless, message.text, budget) is not None):
                 continue
             if not runs_in((), check, action, invocation.command):
+                continue
+            if check.rule.scope != "global" and is_git_elsewhere(invocation, action):
                 continue
             subject = Subject(message.shown, branch=invocation.subject.branch)
             at = search(self.forbid, message.text, budget) if self.forbid else None
