@@ -97,3 +97,18 @@ def test_every_field_but_the_checks_is_masked():
     others = {"checks": ({"catches": (key,)},), "always": True}
     masked = mask_fields({"why": key, "when": (key,), **others})
     assert masked == {"why": "[masked]", "when": ("[masked]",), **others}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "password = models.CharField(max_length=128)",
+        'password: "Password"',
+        "The auth bug was fixed by 3f2a9c1d8e7b6a5f4c3d2e1f0a9b8c7d6e5f4a3b",
+        "The login test is flaky since 9fceb02d0ae598e95dc970b74767f19372d61af8",
+        "The auth migration is 20240611093012_add_mfa_to_users.rb",
+        "The auth migration is a3f9c21b7d4e_add_mfa.py",
+    ],
+)
+def test_code_commits_and_files_near_a_secrets_name_are_kept(text):
+    assert mask(text) == text

@@ -55,7 +55,7 @@ _CANDIDATE = re.compile(r"[\w!#$%&*+./?@^~-]{12,100}={0,2}", re.ASCII)
 _SHORT_ID = re.compile(r"\d+|[\da-f]{1,15}")
 _CHANGE_OF_SUBJECT = re.compile(
     r"(?i)[.;] |\n\s*\n|://|(?<![a-z])(?:commit|sha\d*|hash\w*|digest|id|uuid|rev\w*|version|fingerprint|public|ssh-\w+"
-    r"|git|in|from|see|at)(?![a-z])"
+    r"|git|in|from|see|at|by|since)(?![a-z])"
 )
 
 

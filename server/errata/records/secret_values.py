@@ -27,14 +27,16 @@ _REFERENCE = (
     r"|<[\w -]*>?|<%.*|\[[A-Za-z_ ]*\]?|[*.…•-]+|(?:op|vault|arn|ssm|env|file|https?):[/a-z].*"
 )
 _CODE = (
-    r"[A-Za-z_][\w.]*[(\[][\"'\w.,()\[\]]*"  # a call or an index
+    r"[A-Za-z_][\w.]*[(\[][\"'\w.,=()\[\]]*"  # a call or an index
     r"|[A-Za-z_]+(?:\??\.[A-Za-z_]\w*)+!?"  # an attribute, or a file's name
     r"|(?:[~.]|[A-Z]:|[a-z._-]+)?(?:[/\\][\w.*-]+)+/?"  # a path
     r"|[\w.+-]+@[a-z-]+(?:\.[a-z]+)+"  # an address
 )
+# As a migration's: `20240611093012_add_mfa.rb`.
+_FILE_WITH_AN_ID = r"[\da-f]+(?:[_-][a-z\d]+)+\.[a-z]{2,4}"
 _PLACEHOLDER = (
     r"(?i)x{4}|^x{3}$|\.\.\.|…|\*{3}|^your|example|placeholder|redacted|change.?me|^dummy|^fake|here$"
-    r"|^(?:true|false|none|null|nil|undefined|string|required|optional|hidden|test|postgres|(?-i:secret|pass(?:word)?))$"
+    r"|^(?:true|false|none|null|nil|undefined|string|required|optional|hidden|test|postgres|(?-i:secret|[Pp]ass(?:word)?))$"
 )
 _VARIABLE_NAME = r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+"
 _TECHNICAL = (
@@ -46,6 +48,8 @@ _TECHNICAL = (
 def stands_in(value: str) -> bool:
     """A variable, a pattern, code or a placeholder, which is what a good rule shows in a secret's place."""
     if re.search(_PATTERN, value) or re.fullmatch(_REFERENCE, value) or re.search(_PLACEHOLDER, value):
+        return True
+    if re.fullmatch(_FILE_WITH_AN_ID, value):
         return True
     is_code = re.fullmatch(_CODE, value) or re.fullmatch(_VARIABLE_NAME, value)
     return bool(is_code) and not _is_mostly_noise(value, share=0.6)
