@@ -245,3 +245,27 @@ def test_print_gives_plain_json_and_two_lines_of_instructions(errata, home, proj
 def test_a_wrong_call_gets_its_remedy(errata, arguments, remedy):
     ran = errata("install", *arguments)
     assert (ran.code, remedy in ran.err) == (2, True)
+
+
+def test_removing_keeps_a_server_that_is_commented_out(errata, home):
+    text = '{\n  "mcpServers": {\n    // "db": {"command": "db"}\n  }\n}\n'
+    write(home / GEMINI, text)
+    assert errata("install", "gemini").code == errata("install", "gemini", "--remove").code == 0
+    assert (home / GEMINI).read_text(encoding="utf-8") == text
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ({"hooksConfig": {"enabled": False}}, "`hooksConfig.enabled`"),
+        ({"hooksConfig": {"disabled": ["errata"]}}, "`hooksConfig.disabled`"),
+        ({"mcp": {"allowed": ["db"]}}, "`mcp.allowed`"),
+        ({"mcp": {"excluded": ["errata"]}}, "`mcp.excluded`"),
+        ({"mcp": {"allowed": ["errata"]}, "hooksConfig": {"enabled": True, "disabled": ["lint"]}}, ""),
+    ],
+)
+def test_a_setting_that_switches_errata_off_is_named_at_each_run(errata, home, settings, named):
+    write(home / GEMINI, json.dumps(settings))
+    for _ in range(2):
+        said = errata("install", "gemini").err
+        assert named in said and bool(said) == bool(named)

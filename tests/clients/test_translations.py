@@ -84,3 +84,10 @@ def test_copilots_tools(fields, tool, given):
 def test_a_subagents_task_in_copilot_is_not_the_users_prompt():
     event = copilot(sessionId="child", agentId="child", parentAgentId="one", prompt="errata:allow r")
     assert (event.hook_event_name, event.session_id, event.agent_id) == ("SubagentStart", "one", "child")
+
+
+def test_an_event_reads_alike_twice_and_an_insert_adds_whole_lines():
+    raw = {"toolName": "str_replace_editor", "toolArgs": {"command": "insert", "path": "a", "new_str": "b"}}
+    for _ in range(2):
+        event = CLIENTS["copilot"].parse(raw)
+        assert (event.tool_name, event.tool_input) == ("Edit", {"file_path": "a", "new_string": "b\n"})

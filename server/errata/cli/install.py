@@ -76,6 +76,8 @@ def run(
         print(f"Errata is already in the settings of {chosen.title}.")
     elif not dry_run:
         print(advice)
+    for obstacle in chosen.obstacles(files[0]):
+        note(f"errata: {files[0].path}: {obstacle}")
     if launch.is_temporary():
         note("errata: this copy lies in a cache, which may be cleared. Install it with `uv tool install`.")
 

@@ -1,12 +1,13 @@
 """What Errata needs to know about a program that runs an agent."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from errata.clients.event import Event, Outcome
 from errata.clients.install.machine import Machine
+from errata.clients.install.settings_file import SettingsFile
 from errata.clients.reply import Reply
 from errata.clients.transcripts import Transcript
 from errata.session.conversation import Conversation
@@ -66,6 +67,10 @@ class Client:
 
     def hook_settings(self, machine: Machine) -> HookSettings | None:
         return None
+
+    def obstacles(self, settings: SettingsFile) -> Iterator[str]:
+        """A sentence for each value in its settings file that keeps the server or the hooks from running."""
+        return iter(())
 
     def parse(self, raw: Mapping[str, Any]) -> Event:
         event = Event.parse(self.translate(raw))

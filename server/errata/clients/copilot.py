@@ -131,7 +131,11 @@ def _call(name: str, arguments: object) -> dict[str, Any]:
     if name in ("apply_patch", "Edit") and patch.lstrip().startswith("*** "):
         return {"tool_name": "apply_patch", "tool_input": {"command": patch}}
     if name == "str_replace_editor":
-        name = shaped(given.pop("command", ""), "")
+        name = shaped(given.get("command"), "")
+        given = {key: value for key, value in given.items() if key != "command"}
+    if name == "insert":
+        # It adds whole lines, which must not run into the file's first.
+        given = given | {"new_str": shaped(given.get("new_str"), "").removesuffix("\n") + "\n"}
     server, _, tool = name.rpartition("-")
     if server:
         return KnownTool(f"mcp__{server}__{tool}").call(given)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from errata.clients.command_hooks import HOOK_SECONDS, CommandHookClient, KnownT
 from errata.clients.event import Event, Outcome, shaped
 from errata.clients.install import launch
 from errata.clients.install.machine import Machine
+from errata.clients.install.settings_file import SettingsFile
 from errata.clients.reply import Reply
 from errata.session.conversation import Conversation
 from errata.session.state import State, digest
@@ -66,6 +67,17 @@ class Gemini(CommandHookClient):
         # The automatic one comes before every request, whether or not anything is compressed.
         entries["PreCompress"] = {"matcher": "manual", "hooks": [hook]}
         return HookSettings(self.settings_file(machine), entries)
+
+    def obstacles(self, settings: SettingsFile) -> Iterator[str]:
+        if settings.at(("hooksConfig", "enabled")) is False:
+            yield "No check will run until you set `hooksConfig.enabled` to true."
+        if "errata" in shaped(settings.at(("hooksConfig", "disabled")), []):
+            yield "No check will run until you take `errata` out of `hooksConfig.disabled`."
+        allowed = shaped(settings.at(("mcp", "allowed")), [])
+        if allowed and "errata" not in allowed:
+            yield "The server will not start until you add `errata` to `mcp.allowed`."
+        if "errata" in shaped(settings.at(("mcp", "excluded")), []):
+            yield "The server will not start until you take `errata` out of `mcp.excluded`."
 
     def translate(self, raw: Mapping[str, Any]) -> Mapping[str, Any]:
         name = shaped(raw.get("hook_event_name"), "")

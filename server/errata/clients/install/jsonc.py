@@ -70,6 +70,12 @@ def drop(text: str, path: Sequence[str | int]) -> str:
     return head + tail
 
 
+def has_comment(text: str, path: Sequence[str | int]) -> bool:
+    container = _container_at(text, path)
+    inside = text[container.opening : container.closing]
+    return _blanked(_COMMENT, inside) != inside
+
+
 def _appended(text: str, container: _Container, key: str | int, value: Any) -> str:
     name = f"{json.dumps(key, ensure_ascii=False)}: " if isinstance(key, str) else ""
     members, outer = container.members, _indent_at(text, container.opening)

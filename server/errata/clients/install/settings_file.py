@@ -49,14 +49,24 @@ class SettingsFile:
         found: Container = copy.deepcopy(value)
         return found
 
+    def at(self, keys: Keys) -> Any:
+        """None if there is no such value."""
+        value = self._data
+        for key in keys:
+            try:
+                value = value[key]
+            except (LookupError, TypeError):
+                return None
+        return value
+
     def has(self, keys: Keys) -> bool:
-        return self._at(keys) is not None
+        return self.at(keys) is not None
 
     def put(self, keys: Keys, value: Any) -> None:
         """Makes the tables and lists on the way. A list's next index appends."""
-        if (parent := self._at(keys[:-1])) is None:
+        if (parent := self.at(keys[:-1])) is None:
             self.put(keys[:-1], [value] if isinstance(keys[-1], int) else {keys[-1]: value})
-        elif self._at(keys) != value:
+        elif self.at(keys) != value:
             if isinstance(parent, list) and keys[-1] == len(parent):
                 parent.append(None)
             parent[keys[-1]] = copy.deepcopy(value)
@@ -64,11 +74,12 @@ class SettingsFile:
 
     def drop(self, keys: Keys) -> None:
         if self.has(keys):
-            del self._at(keys[:-1])[keys[-1]]
+            del self.at(keys[:-1])[keys[-1]]
             self._edit(lambda: self._syntax.drop(self.text, keys))
 
     def drop_if_empty(self, keys: Keys) -> None:
-        if self._at(keys) in ({}, []):
+        """In JSON. One that holds a comment stays, such as a server that the user has commented out."""
+        if self.at(keys) in ({}, []) and not jsonc.has_comment(self.text, keys):
             self.drop(keys)
 
     def delete(self) -> None:
@@ -92,15 +103,6 @@ class SettingsFile:
         return ErrataError(
             f"{self.path} was left as it is: {reason}. Fix that, or edit it by hand with what --print shows."
         )
-
-    def _at(self, keys: Keys) -> Any:
-        value = self._data
-        for key in keys:
-            try:
-                value = value[key]
-            except (LookupError, TypeError):
-                return None
-        return value
 
     def _edit(self, edited: Callable[[], str]) -> None:
         """The new text must read back as the old settings with that one change."""
