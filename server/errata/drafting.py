@@ -12,11 +12,14 @@ from errata.checks.examples import failures, require_proven
 from errata.checks.rulebook import Rulebook
 from errata.errors import ErrataError
 from errata.records import writing
-from errata.records.display import label
-from errata.records.masking import mask_fields
+from errata.records.display import details, label
+from errata.records.document import decode
+from errata.records.links import links_in
+from errata.records.masking import mask, mask_fields
 from errata.records.record import KINDS, Kind, Record, new_id
 from errata.records.validation import validated
 from errata.store import placement
+from errata.store.adoption import masked_file
 from errata.store.catalog import Catalog
 from errata.store.project import Project
 from errata.store.provenance import source_fields
@@ -147,20 +150,40 @@ def of_sharing(catalog: Catalog, record: Record) -> tuple[Record, list[FileWrite
     """A private record as the project's, and the writes that move it there."""
     if record.scope != "private":
         raise ErrataError(f"{label(record)} is not private, so there is nothing to share.")
-    shared = placement.placed(
-        catalog.project.at_root(), replace(record, scope="project", project=""), Path(record.file).name
-    )
+    _require_no_private_links(catalog, record)
+    owner = catalog.project.owner_of(catalog.folder_of(record)).at_root()
+    # What was typed into the file by hand has not been masked, and neither has the file's name.
+    name = Path(record.file).name
+    is_fit = mask(record.title) == record.title and mask(name) == name
+    public = replace(record, title=mask(record.title), scope="project", project="")
+    shared = placement.placed(owner, public, name if is_fit else "")
     if os.path.lexists(shared.file):
         raise ErrataError(
             f"{catalog.project.shown(shared.file)} exists already. Rename one of the two files."
         )
     # A link holds the name of another private record, and would lead nowhere for the team.
     values: dict[str, Any] = {"project": shared.project}
-    for name in ("related", "supersedes"):
-        links = getattr(record, name)
-        values[name] = tuple(link for link in links if all(r.scope != "private" for r in catalog.find(link)))
+    for key in ("related", "supersedes"):
+        links = getattr(record, key)
+        values[key] = tuple(link for link in links if all(r.scope != "private" for r in catalog.find(link)))
     edit = _edit(catalog, record, values)
-    return shared, [FileWrite(Path(shared.file), None, edit.after), replace(edit, after=None)]
+    data = edit.after or b""
+    text = decode(data).text
+    if (masked := masked_file(text, record)) != text:
+        data = masked.encode()
+    return shared, [FileWrite(Path(shared.file), None, data), replace(edit, after=None)]
+
+
+def _require_no_private_links(catalog: Catalog, record: Record) -> None:
+    """One in the text cannot be dropped without rewording it."""
+    for _, text in details(record):
+        for link in links_in(text):
+            for other in catalog.find(link):
+                if other.scope == "private" and other.file != record.file:
+                    raise ErrataError(
+                        f"Nothing was shared: its text links to {label(other)}, which is private."
+                        " Share that first, or take the link out."
+                    )
 
 
 def _require_resolvable(record: Record) -> None:

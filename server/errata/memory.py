@@ -101,7 +101,8 @@ class Memory:
     def look_into(self, paths: Iterable[Path]) -> None:
         """Have the next snapshot hold the records of the packages that these paths lie in."""
         for path in paths:
-            if (place := self.project.inside(path)).package:
+            place = self.project.inside(path)
+            if place.package and not self.project.has_worktree_at(place.package):
                 self.loader.scanner.include(place.folders)
 
     def snapshot(self, deadline: Deadline = NO_DEADLINE, *, only_binding: bool = False) -> Snapshot:
@@ -342,7 +343,7 @@ class Memory:
     def _set_muted(self, id: str, *, is_muted: bool) -> Record:
         with self._writing() as snapshot:
             record = snapshot.get(id)
-            self._write([private.muting(self.project, record.id, is_muted=is_muted)])
+            self._write(private.muting(self.project, record.id, is_muted=is_muted))
         return record
 
     def _enter(self, place: Project) -> None:

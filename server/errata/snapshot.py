@@ -46,15 +46,20 @@ class Snapshot(Catalog):
         return {rule.id for rule in self.rulebook.rules if rule.file in files}
 
     @lazy_property
+    def has_troubled_checks(self) -> bool:
+        """Also in a file of which no good version is known."""
+        return bool(self.troubled_rules) or any(problem.stops_a_check for problem in self.file_problems)
+
+    @lazy_property
     def binding_rules(self) -> dict[str, Record]:
         """Those that are enforced or standing, by a version that changes with what they demand."""
         found = {}
         for record in self.in_work_tree:
             if (record.checks or record.always) and not self.is_muted(record):
-                demands = json.dumps(
-                    [record.title, record.always, record.paths, record.checks], sort_keys=True
-                )
-                found[f"{record.id} {digest(demands)}"] = record
+                demands = [record.title, record.always, record.paths, record.checks]
+                if record.always and record.text:
+                    demands.append(record.text)
+                found[f"{record.id} {digest(json.dumps(demands, sort_keys=True))}"] = record
         return found
 
     @lazy_property

@@ -228,3 +228,81 @@ def test_a_worktree_inside_the_main_checkout_reads_each_record_once(project, mem
     assert "Use tabs" in agent.before("Read", file_path=str(linked.project.root / "src/a.ts")).context
     memory.catch_up()
     assert (len(memory.snapshot().all), memory.snapshot().problems) == (2, [])
+
+
+@pytest.mark.parametrize("path", ["../fix", ".worktrees/fix"])
+def test_a_command_that_enters_a_worktree_is_judged_by_its_rules(project, agent, path):
+    forbid(project / ".errata", "npm")
+    commit(project)
+    git(project, "worktree", "add", "--quiet", path)
+    forbid(project / path / ".errata", "yarn")
+    (project / path / ".errata/rules/no-npm.md").unlink()
+    assert run(agent, f"cd {path} && yarn", project).permission == "deny"
+    assert run(agent, f"cd {path} && npm i", project).permission is None
+    assert run(agent, f"npm i; cd {path} && make", project).permission == "deny"
+    git(project, "worktree", "remove", "--force", path)
+    assert run(agent, "ls", project).notice == ""
+
+
+def test_a_command_that_enters_a_repository_below_meets_the_users_own_choices(home, open_memory, connect):
+    shop = open_memory(start=repository(home / "code/shop"))
+    for program in ("npm", "git"):
+        forbid(shop.project.folder, program)
+    shop.mute("no-npm")
+    forbid(shop.project.private_folder, "vim")
+    agent = connect(open_memory(start=home / "code"))
+    commands = ("cd shop && npm i", "cd shop && vim", "git -C shop push", "git push")
+    assert [run(agent, each, home / "code").permission for each in commands] == [None, "deny", "deny", None]
+
+
+@pytest.mark.parametrize("start", ["code", "code/shop"])
+def test_a_rule_is_lifted_from_outside_the_place_where_it_held(home, errata, monkeypatch, start):
+    web = repository(home / "code/shop") / "web"
+    forbid(web / ".errata", "jest")
+    monkeypatch.chdir(home / start)
+
+    def send(name, **fields):
+        event = {"hook_event_name": name, "session_id": "one", "cwd": str(home / start), **fields}
+        return errata("hook", stdin=json.dumps(event)).out
+
+    call = {"tool_name": "Bash", "tool_input": {"command": f"cd {web.as_posix()} && jest"}}
+    assert '"deny"' in send("PreToolUse", **call)
+    assert "lifted the checks of [no-jest]" in send("UserPromptSubmit", prompt="/errata:allow no-jest")
+    assert '"deny"' not in send("PreToolUse", **call)
+
+
+def test_a_submodule_has_the_users_own_choices_for_its_parent(project, tmp_path, memory, agent):
+    commit(repository(tmp_path / "lib"))
+    forbid(project / ".errata", "npm")
+    add_submodule(project, tmp_path / "lib", "lib")
+    memory.mute("no-npm")
+    forbid(memory.project.private_folder, "vim")
+    assert [run(agent, name, project / "lib").permission for name in ("npm", "vim")] == [None, "deny"]
+    inside = memory.at(project / "lib")
+    inside.unmute("no-npm")
+    assert run(agent, "npm", project).permission == "deny"
+    assert inside.share("no-vim").file == str(project / ".errata/rules/no-vim.md")
+
+
+@pytest.mark.parametrize(("option", "fault"), [("--no-recurse-submodules", "empty"), ("--sparse", "sparse")])
+def test_the_first_event_names_the_rules_that_a_clone_left_out(
+    project, shared_rules, tmp_path, open_memory, connect, option, fault
+):
+    forbid(project / ".errata", "yarn")
+    if fault == "empty":
+        add_submodule(project, shared_rules, ".errata/team")
+    commit(project)
+    git(tmp_path, "clone", "--quiet", option, str(project), "code/clone")
+    agent = connect(open_memory(start=tmp_path / "code"))
+    assert fault in run(agent, "ls", tmp_path / "code/clone").notice
+    assert run(agent, "ls", tmp_path / "code/clone").notice == ""
+
+
+def test_the_main_checkouts_record_goes_back_there(project, tmp_path, errata, monkeypatch):
+    commit(project)
+    git(project, "worktree", "add", "--quiet", "../fix")
+    file = forbid(project / ".errata", "npm")
+    monkeypatch.chdir(tmp_path / "fix")
+    assert "in the main checkout" in errata("forget", "no-npm").out
+    assert errata("restore", "no-npm").code == 0
+    assert file.exists() and not (tmp_path / "fix/.errata").exists()

@@ -117,3 +117,19 @@ def test_with_errata_ask_no_save_is_approved(project, open_memory, connect):
 
 def test_a_global_rule_with_a_projects_name_is_pointed_to_the_private_scope(agent):
     assert 'scope="private"' in agent.call("add_rule", title="Use tabs", scope="global", project_name="shop")
+
+
+def test_sharing_masks_what_was_typed_by_hand(project, memory, errata):
+    secret = "k7qx2mz9" + "vw4rj8tb"
+    file = memory.project.private_folder / f"lessons/db-{secret}.md"
+    write(file, f"---\nid: l-7k3m9q\n---\n# Set DB_PASS={secret}\nAnd API_TOKEN={secret}\n")
+    assert errata("share", "l-7k3m9q").code == 0
+    assert secret not in str(snapshot(project)) and memory.get("l-7k3m9q").title == "Set DB_PASS=[masked]"
+
+
+def test_a_record_whose_text_links_to_a_private_one_is_not_shared(project, memory, errata):
+    write(memory.project.private_folder / "lessons/my-review.md", "Ask twice")
+    write(memory.project.private_folder / "lessons/tests.md", "# Run the tests\nSee [[my-review]].")
+    assert "links to [my-review], which is private" in errata("share", "tests").err
+    assert snapshot(project) == {}
+    assert errata("share", "my-review").code == errata("share", "tests").code == 0

@@ -1,5 +1,6 @@
 """Two people, real git and a shared remote. At each step the right checks hold, and a change is told once."""
 
+import json
 import subprocess
 
 import pytest
@@ -123,3 +124,56 @@ def test_the_last_good_version_holds_in_a_new_process_too(project, open_memory, 
         answer = run(connect(open_memory()), "npm", project, session_id=str(_))
         assert answer.permission == "deny" and "its last good version holds" in answer.notice
         assert "is off" not in answer.notice
+
+
+def test_a_check_that_a_stash_alters_is_announced(project, agent):
+    file = forbid(project / ".errata", "npm")
+    commit(project)
+    assert run(agent, "ls", project).notice == ""
+    write(file, file.read_text("utf-8").replace("^npm", "^(npm|yarn)"))
+    assert run(agent, "ls", project).notice == ""
+    git(project, "stash")
+    assert "changed rules now apply: [no-npm]" in run(agent, "yarn", project).notice
+    assert run(agent, "yarn", project).notice == ""
+
+
+def test_a_pull_that_rewords_a_standing_rule_is_announced(people):
+    first, second = people
+    for text in ("One line.", "Ten lines."):
+        write(first.folder / ".errata/rules/tone.md", f"---\nalways: true\n---\n# Be brief\n{text}\n")
+        first.push()
+        assert second.pull() and "[tone] Be brief (standing)" in second.news()
+
+
+def test_a_packages_rules_are_news_only_if_they_came_after_the_clone(project, errata):
+    def told(package):
+        event = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(project / package)}
+        event |= {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+        return errata("hook", stdin=json.dumps(event)).json.get("systemMessage", "")
+
+    forbid(project / "web/.errata", "jest")
+    commit(project)
+    assert told(".") == ""
+    forbid(project / "api/.errata", "pip")
+    # As in a merge that has stopped at a conflict.
+    git(project, "add", "--all")
+    assert (told("web"), "[no-pip]" in told("api")) == ("", True)
+
+
+def test_a_conflict_in_a_rule_that_was_never_read_is_told_at_the_next_call(project, agent):
+    assert run(agent, "ls", project).notice == ""
+    check = "---\nchecks:\n  - target: command\n    forbid: ^npm\n---\n"
+    write(project / ".errata/rules/a.md", f"{check}<<<<<<< HEAD\nMine\n=======\nOther\n>>>>>>> theirs\n")
+    assert "a check is off" in run(agent, "npm", project).notice
+
+
+@pytest.mark.parametrize(
+    ("header", "reason"), [("expires: 2020-01-01\n", "(expired)"), ("", "(superseded by [new])")]
+)
+def test_the_user_hears_why_a_check_ended(project, agent, header, reason):
+    forbid(project / ".errata", "npm")
+    run(agent, "ls", project)
+    forbid(project / ".errata", "npm", header=header)
+    if not header:
+        write(project / ".errata/rules/new.md", "---\nsupersedes: no-npm\n---\nnpm is fine")
+    assert run(agent, "ls", project).notice.endswith(reason)

@@ -13,7 +13,10 @@ def run(ids: Ids, as_json: Json = False) -> None:
         lines = []
         for record in records:
             undo = shell_command(memory.settings.command, "restore", record.id)
-            lines.append(f"Moved to the trash: {line(record)}\nTo undo: {undo}")
+            lines.append(f"Moved to the trash: {line(record)}")
+            if before.folder_of(record).is_inherited:
+                lines.append(f"Its file was in the main checkout: {one_line(record.file)}")
+            lines.append(f"To undo: {undo}")
         lines += cautions.back_in_force(before, memory.snapshot())
         respond(as_json, records, lines)
 

@@ -2,23 +2,29 @@
 
 import contextlib
 import os
+import re
 import threading
 from collections import deque
 from collections.abc import Mapping
 from concurrent.futures import Future, InvalidStateError
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from errata.budget import Deadline
 from errata.clients.client import Client
 from errata.clients.event import Event
+from errata.clients.messages import slash_command, typed
 from errata.clients.registry import client_named
 from errata.clients.reply import Reply
-from errata.errors import explain
+from errata.errors import ErrataError, explain
 from errata.hooks import dispatch
 from errata.hooks.hook import Hook
 from errata.memory import Memory
+from errata.session import lapses
 from errata.session.conversation import Conversation
+from errata.session.state import State
+from errata.shell.wrappers import git_folder
 from errata.wording import notices
 
 # Seconds until the action goes ahead without us. The client waits 20.
@@ -27,6 +33,15 @@ LONG_WAIT, SHORT_WAIT = 15.0, 2.0
 _FIRST_BACKLOG, _LATER_BACKLOG = 4.0, 0.5
 # Their work is bounded in processor time. On a busy machine, a late verdict is better than none.
 _JUDGED = ("PreToolUse", "Stop")
+# Any other script stays where it starts, and need not be parsed to find its place.
+_MAY_MOVE = re.compile(r"\b(?:cd|pushd)\b| -C")
+_MOVING = ("cd", "pushd", "popd")
+
+
+@dataclass
+class Denials(State):
+    denied_in: set[str] = field(default_factory=set)
+    """The roots of the work trees in which a call was denied."""
 
 
 class Hooks:
@@ -84,7 +99,10 @@ class Hooks:
         hook = Hook(client, event, memory, conversation, deadline)
         try:
             hook.event = client.complete_event(event, conversation)
+            hook.memory = _where_it_runs(hook) or _with_the_rule_to_lift(hook) or memory
             dispatch.handle(hook)
+            if hook.reply.permission == "deny" and hook.project.root:
+                conversation.shared(Denials).denied_in.add(str(hook.project.root))
             hook.reply.notices += filter(conversation.first_time, hook.reply.lasting_notices)
             client.fit_reply(hook.event, hook.reply, conversation)
             if _hand_over(outcome, hook.reply):
@@ -120,6 +138,40 @@ class Hooks:
             return Reply()
         self._failed_in.add(event.session_id)
         return Reply(notices=[notices.failure_notice(reason, self._memory.settings.command)])
+
+
+def _where_it_runs(hook: Hook) -> Memory | None:
+    """For a script that does all of its work in one other work tree, as `cd ../fix && make` does."""
+    if not _MAY_MOVE.search(hook.event.input_text("command")):
+        return None
+    folders = {
+        hook.call.locate(git_folder(command.words), command)
+        for command in hook.call.commands
+        if command.words and command.words[0] not in _MOVING
+    }
+    if len(folders) != 1 or not (folder := folders.pop()):
+        return None
+    there, here = hook.memory.at(Path(folder)), hook.project
+    if there is None or there.project.root == here.root:
+        return None
+    # A repository inside this project is judged as a package of it, so that it counts for the project's turn.
+    return there if here.root is None or there.project.repository == here.repository else None
+
+
+def _with_the_rule_to_lift(hook: Hook) -> Memory | None:
+    """The user lifts a rule from where the client stands, which need not be where it denied a call."""
+    text = typed(hook.event.prompt)
+    command, request = slash_command(f"/{text}" if text.startswith("errata:") else text)
+    names = request.replace(",", " ").split()
+    if command not in ("errata:allow", "allow") or not names:
+        return None
+    roots = sorted(hook.conversation.shared(Denials).denied_in)
+    for memory in filter(None, (hook.memory, *(hook.memory.at(Path(root)) for root in roots))):
+        memory.look_into(map(Path, lapses.packages_met(hook.conversation, memory.project)))
+        with contextlib.suppress(ErrataError):
+            memory.snapshot(hook.deadline, only_binding=True).get(names[0], prefix=True)
+            return memory
+    return None
 
 
 def _hand_over(outcome: Future[Reply], reply: Reply) -> bool:

@@ -1,6 +1,7 @@
 """Finds the checks and standing rules that git has brought, and that this user has not been told of."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from errata.records.record import Record
 from errata.snapshot import Snapshot
@@ -11,25 +12,30 @@ from errata.store.project import Project
 
 # Marks a repository as seen, also while it has no rule.
 _SEEN = "-"
+# Before the commit whose rules were there when the user came, and so are no news in any package.
+_CAME_AT = "-at:"
 
 
-def new_from_git(snapshot: Snapshot, journal: Journal) -> list[Record]:
-    """Each is given once. What the user saved or typed is not news to them."""
+def new_from_git(snapshot: Snapshot, journal: Journal, altered: Sequence[Record] = ()) -> list[Record]:
+    """Each is given once. What the user saved or typed is not news to them.
+
+    One that was `altered` in this session is news also in a version that was met before, as after a stash.
+    """
     known = journal.known()
-    unknown = {
-        version: rule
-        for version, rule in snapshot.binding_rules.items()
-        if version not in known and snapshot.is_committed(rule)
-    }
-    if _SEEN in known and not unknown:
+    committed = {v: rule for v, rule in snapshot.binding_rules.items() if snapshot.is_committed(rule)}
+    unknown = {version: rule for version, rule in committed.items() if version not in known}
+    again = [rule for version, rule in committed.items() if version in known and rule in altered]
+    if _SEEN in known and not (unknown or again):
         return []
-    if not journal.get_to_know([_SEEN, *unknown]):
+    marks = [] if _SEEN in known else [_SEEN, _CAME_AT + tracked.before_pull(snapshot.project.base)]
+    if not journal.get_to_know([*marks, *unknown]):
         # Or they would be announced in every session.
         return []
 
     by_folder: dict[Folder, list[Record]] = defaultdict(list)
-    for rule in unknown.values():
+    for rule in (*unknown.values(), *again):
         by_folder[snapshot.folder_of(rule)].append(rule)
+    came_at = next((mark.removeprefix(_CAME_AT) for mark in known if mark.startswith(_CAME_AT)), "")
     saves, arrived = journal.usage("saved"), []
     for folder, rules in by_folder.items():
         if _is_of_a_repository_below(snapshot.project, folder):
@@ -37,9 +43,10 @@ def new_from_git(snapshot: Snapshot, journal: Journal) -> list[Record]:
         files = [rule.file for rule in rules]
         # At first sight everything is unknown, and only the latest pull is news.
         pulled = tracked.as_committed(folder, files) if _SEEN in known else tracked.just_pulled(folder, files)
+        old = tracked.unchanged_since(came_at, folder, files) if came_at else set()
         for rule in rules:
             is_own = saves.of(rule, "saved").count and not any(_is_of(version, rule) for version in known)
-            if rule.file in pulled and not is_own:
+            if rule.file in pulled and not is_own and (rule in altered or rule.file not in old):
                 arrived.append(rule)
     return arrived
 

@@ -188,7 +188,7 @@ class Adoption:
         try:
             self._project.require_inside(Path(record.file))
             if arrival.markdown:
-                typed = _masked_file(arrival.markdown, record)
+                typed = masked_file(arrival.markdown, record)
                 was_masked = was_masked or typed != arrival.markdown
                 data = writing.edit(typed.encode(), record, _fields_except(record, "scope", "notes"))
             else:
@@ -222,7 +222,7 @@ def _fields_except(record: Record, *left_out: str) -> dict[str, Any]:
     return {field.name: getattr(record, field.name) for field in fields(Record) if field.name not in left_out}
 
 
-def _masked_file(markdown: str, record: Record) -> str:
+def masked_file(markdown: str, record: Record) -> str:
     """The file without its secrets. Comments and unknown keys are masked too, and checks are not."""
     parsed = parse(markdown.encode(errors="replace"), record.kind, record.file)
     lines = parsed.document.raw

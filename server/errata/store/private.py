@@ -1,6 +1,7 @@
 """What one user keeps about one project: which records are muted, and that none of it is committed."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from errata.errors import ErrataError
 from errata.store.folders import MUTED
@@ -9,23 +10,17 @@ from errata.store.writer import FileWrite
 
 
 def muted(project: Project) -> frozenset[str]:
-    """The ids of the records that the user has switched off."""
-    if project.private_folder is None:
-        return frozenset()
-    try:
-        text = (project.private_folder / MUTED).read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
-        return frozenset()
-    return frozenset(line.strip() for line in text.splitlines() if line.strip())
+    """The ids of the records that the user has switched off, here or in a project around this one."""
+    return frozenset(id for folder in project.private_folders for id in _ids_in(folder.path / MUTED))
 
 
-def muting(project: Project, id: str, *, is_muted: bool) -> FileWrite:
-    if project.private_folder is None:
+def muting(project: Project, id: str, *, is_muted: bool) -> list[FileWrite]:
+    files = [folder.path / MUTED for folder in project.private_folders]
+    if not files:
         raise ErrataError("A record is muted in a project, and there is none here. Run this in one.")
-    file = project.private_folder / MUTED
-    ids = muted(project) | {id} if is_muted else muted(project) - {id}
-    text = "".join(f"{each}\n" for each in sorted(ids))
-    return FileWrite(file, file.read_bytes() if file.exists() else None, text.encode())
+    if is_muted:
+        return [_listing(files[0], _ids_in(files[0]) | {id})]
+    return [_listing(file, _ids_in(file) - {id}) for file in files if id in _ids_in(file)]
 
 
 def kept_out_of_git(project: Project, writes: Sequence[FileWrite]) -> list[FileWrite]:
@@ -35,3 +30,16 @@ def kept_out_of_git(project: Project, writes: Sequence[FileWrite]) -> list[FileW
         return []
     ignore = folder.parent / ".gitignore"
     return [] if ignore.exists() else [FileWrite(ignore, None, b"*\n")]
+
+
+def _ids_in(file: Path) -> set[str]:
+    try:
+        text = file.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return set()
+    return {line.strip() for line in text.splitlines() if line.strip()}
+
+
+def _listing(file: Path, ids: set[str]) -> FileWrite:
+    text = "".join(f"{id}\n" for id in sorted(ids))
+    return FileWrite(file, file.read_bytes() if file.exists() else None, text.encode())

@@ -129,11 +129,16 @@ class Project:
     @lazy_property
     def folders(self) -> tuple[Folder, ...]:
         """All that apply here, the nearest first."""
-        base = self.base
-        found = self._team_folders()
-        if self.private_folder:
-            found.append(Folder(self.private_folder, "private", base))
-        return (*found, Folder(self.settings.home, "global", base))
+        central = Folder(self.settings.home, "global", self.base)
+        return (*self._team_folders(), *self.private_folders, central)
+
+    @lazy_property
+    def private_folders(self) -> tuple[Folder, ...]:
+        """Its own, then those of the projects around it."""
+        if self.private_folder is None:
+            return ()
+        own = Folder(self.private_folder, "private", self.base)
+        return (own, *self.outer.private_folders) if self.outer else (own,)
 
     def folder_of(self, file: str) -> Folder:
         """The folder that holds this record's file, which may be that of another package."""
@@ -144,7 +149,7 @@ class Project:
 
     def owner_of(self, folder: Folder) -> "Project":
         """This project, or the one above or below it whose folder it is."""
-        if not folder.is_cloned or folder.base == self.root:
+        if folder.tier == "global" or folder.base == self.base:
             return self
         return Project.find(self.settings, folder.base)
 
@@ -164,6 +169,11 @@ class Project:
         if other.root.is_relative_to(boundary) or other.repository.is_relative_to(boundary):
             return True
         return self.outer is not None and self.outer.reaches(other)
+
+    def has_worktree_at(self, folder: Path) -> bool:
+        """Whether the folder lies in another work tree of this repository, and so is no package."""
+        other = Project.find(self.settings, folder)
+        return other.root != self.root and other.repository == self.repository
 
     def require_present(self) -> None:
         """Before a write, which would bring back a folder that was moved away."""

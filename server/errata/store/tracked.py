@@ -1,5 +1,6 @@
 """What only git knows about records folders: where they are, which are missing, and what is new in one."""
 
+import contextlib
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,16 +29,25 @@ class Inventory:
             if not os.path.exists(submodule / ".git"):
                 message = "not loaded: this submodule is empty; run git submodule update --init"
                 found.append(Problem(str(submodule), 1, message))
-        missing = {enclosing_folder(file) for file in self.left_out if not os.path.exists(file)}
-        for folder in sorted(map(str, missing)):
+        left_out = {enclosing_folder(file) for file in self.left_out if not os.path.exists(file)}
+        for folder in sorted(map(str, left_out)):
             message = "not loaded: the sparse checkout leaves it out; name it to git sparse-checkout add"
             found.append(Problem(folder, 1, message))
         return found
 
 
-def inventory(root: Path) -> Inventory:
-    """It may walk the whole work tree, so no hook waits for it."""
-    options = ("-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
+def missing(root: Path, git_dir: Path) -> list[Problem]:
+    """The records that the repository has and this work tree lacks. In most, git need not be asked."""
+    if not (os.path.exists(root / ".gitmodules") or os.path.exists(git_dir / "info/sparse-checkout")):
+        return []
+    return inventory(root, with_untracked=False).problems()
+
+
+def inventory(root: Path, *, with_untracked: bool = True) -> Inventory:
+    """For untracked files it may walk the whole work tree, so no hook waits for that."""
+    options = ["-z", "-t", "--stage", "--cached"]
+    if with_untracked:
+        options += ("--others", "--exclude-standard")
     try:
         listed = git(root, "ls-files", *options, "--", f":(glob)**/{NAME}", f":(glob)**/{NAME}/**")
     except ErrataError:
@@ -95,6 +105,23 @@ def just_pulled(folder: Folder, files: list[str]) -> set[str]:
         return set(files) & _files(
             folder, "diff-tree", "-r", "-z", "--name-only", "--relative", "ORIG_HEAD", "HEAD"
         )
+    except ErrataError:
+        return set()
+
+
+def before_pull(root: Path) -> str:
+    """The commit before the latest pull, merge or rebase, or else the present one. Empty if there is none."""
+    for name in ("ORIG_HEAD", "HEAD"):
+        with contextlib.suppress(ErrataError):
+            return git(root, "rev-parse", "--verify", "--quiet", name).decode().strip()
+    return ""
+
+
+def unchanged_since(commit: str, folder: Folder, files: list[str]) -> set[str]:
+    """Those that the commit and the index hold alike. In mid-merge, only the index has what came."""
+    try:
+        changed = _files(folder, "diff-index", "--cached", "-z", "--name-only", "--relative", commit)
+        return (set(files) & _files(folder, "ls-files", "-z")) - changed
     except ErrataError:
         return set()
 

@@ -127,6 +127,8 @@ class Trash:
             note["path"] = f"{folder.base.relative_to(root).as_posix()}/{folder.path.name}/{inside}"
         else:
             note["file"] = inside
+        if folder.is_inherited:
+            note["in_main"] = True
         write_atomically(copy, data)
         try:
             write_atomically(copy.with_suffix(".json"), json.dumps(note, indent=1).encode())
@@ -141,6 +143,8 @@ class Trash:
                 when = dt.datetime.fromtimestamp(note["time"]).astimezone()
                 file = folder.base / note["path"] if "path" in note else folder.path / note["file"]
                 kind = note.get("kind") or kind_of(str(file), folder.path)
+                if note.get("in_main") and (main := self._project.owner_of(folder).main_checkout):
+                    file = main / file.relative_to(folder.base)
                 yield Trashed(
                     note["id"], note["title"], note["reason"], when, file, path.with_suffix(".md"), kind
                 )

@@ -31,6 +31,10 @@ def _why_off(rule: Held, snapshot: Snapshot) -> str:
     found = snapshot.find(rule.id)
     if not found:
         return "its file is gone"
+    if newer := snapshot.superseded_by.get(found[0].file):
+        return f"superseded by [{one_line(newer.id, 120)}]"
+    if found[0] in snapshot.expired:
+        return "expired"
     if snapshot.is_muted(found[0]):
         return "muted"
     if found[0].status != "open":
