@@ -238,8 +238,11 @@ def test_a_command_that_enters_a_worktree_is_judged_by_its_rules(project, agent,
     forbid(project / path / ".errata", "yarn")
     (project / path / ".errata/rules/no-npm.md").unlink()
     assert run(agent, f"cd {path} && yarn", project).permission == "deny"
+    assert run(agent, f"cd {path} && make && cd .errata && yarn", project).permission == "deny"
     assert run(agent, f"cd {path} && npm i", project).permission is None
     assert run(agent, f"npm i; cd {path} && make", project).permission == "deny"
+    own_rule = (project / ".errata/rules/no-npm.md").as_posix()
+    assert run(agent, f"cd {path} && rm {own_rule}", project).permission == "ask"
     git(project, "worktree", "remove", "--force", path)
     assert run(agent, "ls", project).notice == ""
 

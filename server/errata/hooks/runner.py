@@ -25,6 +25,7 @@ from errata.session import lapses
 from errata.session.conversation import Conversation
 from errata.session.state import State
 from errata.shell.wrappers import git_folder
+from errata.store.project import Project
 from errata.wording import notices
 
 # Seconds until the action goes ahead without us. The client waits 20.
@@ -36,6 +37,7 @@ _JUDGED = ("PreToolUse", "Stop")
 # Any other script stays where it starts, and need not be parsed to find its place.
 _MAY_MOVE = re.compile(r"\b(?:cd|pushd)\b| -C")
 _MOVING = ("cd", "pushd", "popd")
+_MOST_FOLDERS = 50
 
 
 @dataclass
@@ -149,10 +151,16 @@ def _where_it_runs(hook: Hook) -> Memory | None:
         for command in hook.call.commands
         if command.words and command.words[0] not in _MOVING
     }
-    if len(folders) != 1 or not (folder := folders.pop()):
+    if None in folders or len(folders) > _MOST_FOLDERS:
         return None
-    there, here = hook.memory.at(Path(folder)), hook.project
-    if there is None or there.project.root == here.root:
+    here = hook.project
+    roots = {Project.find(here.settings, Path(folder)).root for folder in filter(None, folders)}
+    # A file that it writes counts too, unless that lies in no project, as a log in /tmp does.
+    for file in list(hook.call.writes)[:_MOST_FOLDERS]:
+        if holder := Project.find(here.settings, Path(file).parent).root:
+            roots.add(holder)
+    root = roots.pop() if len(roots) == 1 else None
+    if root is None or root == here.root or not (there := hook.memory.at(root)):
         return None
     # A repository inside this project is judged as a package of it, so that it counts for the project's turn.
     return there if here.root is None or there.project.repository == here.repository else None
