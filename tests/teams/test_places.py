@@ -309,3 +309,12 @@ def test_the_main_checkouts_record_goes_back_there(project, tmp_path, errata, mo
     assert "in the main checkout" in errata("forget", "no-npm").out
     assert errata("restore", "no-npm").code == 0
     assert file.exists() and not (tmp_path / "fix/.errata").exists()
+
+
+def test_work_in_a_repository_outside_the_start_folder_is_told_once(project, tmp_path, agent):
+    beside, bare = repository(tmp_path / "api"), repository(tmp_path / "notes")
+    forbid(beside / ".errata", "npm")
+    assert agent.before("Read", file_path=str(beside / "a.ts")) == run(agent, "npm", bare) == {}
+    first, second = run(agent, "npm", beside), agent.before("Write", file_path=str(beside / "a"), content="")
+    assert (first.permission, second) == (None, {})
+    assert f"does not apply the records in {beside / '.errata'}," in first.notice

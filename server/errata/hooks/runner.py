@@ -1,31 +1,22 @@
 """Answers hook events in time, whatever goes wrong. Each has its own thread, and waits for no other."""
 
 import contextlib
-import os
-import re
 import threading
 from collections import deque
 from collections.abc import Mapping
 from concurrent.futures import Future, InvalidStateError
-from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from errata.budget import Deadline
 from errata.clients.client import Client
 from errata.clients.event import Event
-from errata.clients.messages import slash_command, typed
 from errata.clients.registry import client_named
 from errata.clients.reply import Reply
-from errata.errors import ErrataError, explain
-from errata.hooks import dispatch
+from errata.errors import explain
+from errata.hooks import dispatch, routing
 from errata.hooks.hook import Hook
 from errata.memory import Memory
-from errata.session import lapses
 from errata.session.conversation import Conversation
-from errata.session.state import State
-from errata.shell.wrappers import git_folder
-from errata.store.project import Project
 from errata.wording import notices
 
 # Seconds until the action goes ahead without us. The client waits 20.
@@ -34,16 +25,6 @@ LONG_WAIT, SHORT_WAIT = 15.0, 2.0
 _FIRST_BACKLOG, _LATER_BACKLOG = 4.0, 0.5
 # Their work is bounded in processor time. On a busy machine, a late verdict is better than none.
 _JUDGED = ("PreToolUse", "Stop")
-# Any other script stays where it starts, and need not be parsed to find its place.
-_MAY_MOVE = re.compile(r"\b(?:cd|pushd)\b| -C")
-_MOVING = ("cd", "pushd", "popd")
-_MOST_FOLDERS = 50
-
-
-@dataclass
-class Denials(State):
-    denied_in: set[str] = field(default_factory=set)
-    """The roots of the work trees in which a call was denied."""
 
 
 class Hooks:
@@ -94,17 +75,16 @@ class Hooks:
         return self._memory.at(place.root) or self._memory
 
     def _handle(self, client: Client, event: Event, deadline: Deadline, outcome: Future[Reply]) -> None:
-        memory = self._memory_at(event)
+        memory = routing.by_event(self._memory, event)
         if event.hook_event_name == "PreToolUse" and event.own_tool:
             self._announced.append((event, memory))
         conversation = Conversation(memory.journal, event.session_id, event.agent_id)
         hook = Hook(client, event, memory, conversation, deadline)
         try:
             hook.event = client.complete_event(event, conversation)
-            hook.memory = _where_it_runs(hook) or _with_the_rule_to_lift(hook) or memory
+            hook.memory = routing.by_content(hook)
             dispatch.handle(hook)
-            if hook.reply.permission == "deny" and hook.project.root:
-                conversation.shared(Denials).denied_in.add(str(hook.project.root))
+            routing.note_outcome(hook)
             hook.reply.notices += filter(conversation.first_time, hook.reply.lasting_notices)
             client.fit_reply(hook.event, hook.reply, conversation)
             if _hand_over(outcome, hook.reply):
@@ -114,16 +94,6 @@ class Hooks:
                 conversation.save(only_facts=True)
         finally:
             conversation.unlock()
-
-    def _memory_at(self, event: Event) -> Memory:
-        """That of the event's file, else of its working directory, else of the start folder."""
-        folders = [event.cwd]
-        if event.file:
-            folders.insert(0, os.path.dirname(os.path.join(event.cwd, event.file)))
-        for folder in filter(os.path.isabs, folders):
-            if memory := self._memory.at(Path(folder)):
-                return memory
-        return self._memory
 
     def _crashed(self, event: Event, error: Exception) -> Reply:
         # `errata hook` is a new process for each event, so only the journal knows what the user was told.
@@ -140,46 +110,6 @@ class Hooks:
             return Reply()
         self._failed_in.add(event.session_id)
         return Reply(notices=[notices.failure_notice(reason, self._memory.settings.command)])
-
-
-def _where_it_runs(hook: Hook) -> Memory | None:
-    """For a script that does all of its work in one other work tree, as `cd ../fix && make` does."""
-    if not _MAY_MOVE.search(hook.event.input_text("command")):
-        return None
-    folders = {
-        hook.call.locate(git_folder(command.words), command)
-        for command in hook.call.commands
-        if command.words and command.words[0] not in _MOVING
-    }
-    if None in folders or len(folders) > _MOST_FOLDERS:
-        return None
-    here = hook.project
-    roots = {Project.find(here.settings, Path(folder)).root for folder in filter(None, folders)}
-    # A file that it writes counts too, unless that lies in no project, as a log in /tmp does.
-    for file in list(hook.call.writes)[:_MOST_FOLDERS]:
-        if holder := Project.find(here.settings, Path(file).parent).root:
-            roots.add(holder)
-    root = roots.pop() if len(roots) == 1 else None
-    if root is None or root == here.root or not (there := hook.memory.at(root)):
-        return None
-    # A repository inside this project is judged as a package of it, so that it counts for the project's turn.
-    return there if here.root is None or there.project.repository == here.repository else None
-
-
-def _with_the_rule_to_lift(hook: Hook) -> Memory | None:
-    """The user lifts a rule from where the client stands, which need not be where it denied a call."""
-    text = typed(hook.event.prompt)
-    command, request = slash_command(f"/{text}" if text.startswith("errata:") else text)
-    names = request.replace(",", " ").split()
-    if command not in ("errata:allow", "allow") or not names:
-        return None
-    roots = sorted(hook.conversation.shared(Denials).denied_in)
-    for memory in filter(None, (hook.memory, *(hook.memory.at(Path(root)) for root in roots))):
-        memory.look_into(map(Path, lapses.packages_met(hook.conversation, memory.project)))
-        with contextlib.suppress(ErrataError):
-            memory.snapshot(hook.deadline, only_binding=True).get(names[0], prefix=True)
-            return memory
-    return None
 
 
 def _hand_over(outcome: Future[Reply], reply: Reply) -> bool:

@@ -6,6 +6,7 @@ from errata.records.display import one_line
 from errata.records.record import Record
 from errata.session.lapses import Held
 from errata.snapshot import Snapshot
+from errata.store.project import Project
 
 _MOST_NAMED = 3
 
@@ -24,6 +25,13 @@ def arrived(rules: Sequence[Record], program: str) -> str:
     listed = _listed(named, len(rules))
     return (
         f"Errata: new or changed rules now apply: {listed}. To switch one off for yourself: {program} mute ID"
+    )
+
+
+def out_of_reach(place: Project) -> str:
+    return (
+        f"Errata does not apply the records in {one_line(str(place.folder))}, which lie outside the start"
+        " folder. Start the agent there, or in a folder above both."
     )
 
 
