@@ -95,6 +95,7 @@ def test_a_muted_record_is_off_for_this_user_and_still_judged_by_the_command(pro
     assert "pnpm" not in agent.call("recall_corrections", task="install with pnpm")
     assert errata("check", "--command", "npm i").code == 1
     assert "Muted" in errata("doctor").out
+    assert ",muted\t" in errata("list").out and "\nmuted: " in errata("show", "no-npm").out
     assert git(project, "status", "--short") == ""
     assert errata("unmute", "no-npm").out.startswith("Applies again")
     assert run(agent, "npm i", project).permission == "deny"

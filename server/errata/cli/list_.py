@@ -28,7 +28,7 @@ def run(
         if as_json:
             print_json(records)
         elif records:
-            print_records(records)
+            print_records(records, {record.id for record in records if snapshot.is_muted(record)})
         else:
             note(
                 "No record matches."

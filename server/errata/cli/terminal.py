@@ -5,7 +5,7 @@ import datetime as dt
 import json
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -121,16 +121,16 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     Console().print(table)
 
 
-def print_records(records: Iterable[Record]) -> None:
-    print_table(
-        ("id", "kind", "date", "record"), ((r.id, kind_of(r), r.date or "-", gist(r)) for r in records)
-    )
+def print_records(records: Iterable[Record], muted: Collection[str] = ()) -> None:
+    rows = ((r.id, kind_of(r, is_muted=r.id in muted), r.date or "-", gist(r)) for r in records)
+    print_table(("id", "kind", "date", "record"), rows)
 
 
-def kind_of(record: Record) -> str:
+def kind_of(record: Record, *, is_muted: bool = False) -> str:
     marks = {
         "standing": record.always,
         record.scope: record.scope in ("private", "global"),
         record.status: record.status != "open",
+        "muted": is_muted,
     }
     return ",".join([record.kind, *(mark for mark, applies in marks.items() if applies)])

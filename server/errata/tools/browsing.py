@@ -97,6 +97,8 @@ def whole(catalog: Catalog, record: Record, similar: Sequence[Record]) -> str:
         f"{label(record)} {_value(record.title)}",
         f"{record.kind}, {record.scope}, in {_place(catalog.project, record)}",
     ]
+    if catalog.is_muted(record):
+        lines.append("muted: off for this user in this project")
     for key in KEYS:
         if key not in ("id", "title", "related", "checks") and (value := getattr(record, key)):
             lines.append(f"{key}: {_value(value)}")
