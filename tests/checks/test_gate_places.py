@@ -95,3 +95,15 @@ def test_a_muted_rule_is_still_judged(project, memory, found):
     write(project / "a.js", "eval\n")
     assert not memory.snapshot().rulebook.checks
     assert found() == [("a.js", "eval")]
+
+
+def test_the_rules_of_the_base_follow_a_package_that_the_branch_renames(project, errata):
+    forbid(project / "web/.errata", "eval")
+    write(project / "web/a.js", "go()\n")
+    commit(project)
+    git(project, "checkout", "--quiet", "-b", "rename")
+    git(project, "mv", "web", "front")
+    write(project / "front/b.js", "eval(x)\n")
+    commit(project)
+    findings = errata("check", "--base", "main", "--json").json["findings"]
+    assert [(each["path"], each["id"]) for each in findings] == [("front/b.js", "eval")]

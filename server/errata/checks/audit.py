@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -155,10 +155,21 @@ def _use_rules_of_base(audit: Audit, project: Project, present: Catalog, tip: st
     at_start = of_base if start == tip else in_force(committed.at_commit(project, root, start))
     audit.weakened = Rulebook(at_start).weakened_in(audit.rulebook)
     audit.added = _added([*at_start, *of_base], present.in_work_tree)
-    audit.rulebook = Rulebook(of_base, project)
+    audit.rulebook = Rulebook(_following_renames(of_base, present), project)
     # Only a remark, or the change that mends a broken check could never pass.
     broken = [*(problem for problem in at_tip.problems if problem.stops_a_check), *audit.rulebook.problems]
     audit.remarks += (_of_the_base(problem) for problem in broken if problem not in audit.gaps)
+
+
+def _following_renames(rules: Iterable[Record], present: Catalog) -> Iterator[Record]:
+    """The rules of a package that the branch has renamed hold in its new folder."""
+    files = {(record.id, record.title): record.file for record in present.all}
+    for rule in rules:
+        file = files.get((rule.id, rule.title))
+        if file and not os.path.isdir(present.folder_of(rule).base):
+            yield replace(rule, file=file)
+        else:
+            yield rule
 
 
 def _of_the_base(problem: Problem) -> Problem:
