@@ -8,6 +8,8 @@ from errata.checks.keys import Keys
 
 _REGEX_LITERAL = re.compile(r"/(?P<inner>(?:[^/\\]|\\.)+)/(?P<flags>[gimsu]{0,3})")
 _PYTHON_LITERAL = re.compile(r"r'.+'|r\".+\"")
+# Nothing comes before the start of a line, or after its end.
+_LONE_QUOTE = re.compile(r"""['"‘“]\^.*|\^[^'"]*[^\\]\$['"’”]""")
 _DASH_OF_A_FLAG = re.compile(r"[a-z] (?:\.\*)?([\u2013\u2014])[a-z]")
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200b\u202f\u2060\ufeff]")
 
@@ -20,6 +22,8 @@ def idle_patterns(check: Check, keys: Keys) -> Iterator[str]:
             yield f"the slashes around `{key}` are matched as text; remove them, and write (?i) for /i"
         elif pattern.count("`") == 2 and pattern[0] == pattern[-1] == "`" and "`" not in examples:
             yield f"the backticks around `{key}` are matched as text; use single quotes"
+        elif _LONE_QUOTE.fullmatch(pattern):
+            yield f"`{key}` has a quote at one end only, which is matched as text; add the other"
         elif _PYTHON_LITERAL.fullmatch(pattern) and pattern[:2] not in examples:
             yield f"the r and the quotes around `{key}` are matched as text; remove the r"
         elif (dash := _DASH_OF_A_FLAG.search(pattern)) and dash[1] not in examples:

@@ -44,7 +44,7 @@ _OFF_SWITCHES = (
     "ignore",
 )
 
-_KEY_OF_A_CHECK = re.compile(r"(?im)(?:^[ -]{0,20}|[{,] ?)(?:target|forbid|require):")
+_KEY_OF_A_CHECK = re.compile(r"(?im)(?:^[ -]{0,20}|[{,] ?)\"?(?:target|forbid|require)\"?:")
 _CHECK_IN_TEXT = re.compile(r"(?i)\s*checks?:\s*-\s*(?:target|forbid|require):")
 # A line of a header, in YAML, JSON or TOML, with a value that prose would not give that word.
 _SETTING = re.compile(r"""(?i)[\s{]{0,8}"?([a-z]+)"? ?[:=] ?["']?(.*?)["']?[\s,}]{0,8}""")
