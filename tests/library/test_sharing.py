@@ -70,11 +70,13 @@ def test_a_run_that_was_cut_off_is_finished_by_the_next(project, memory, monkeyp
     assert publish(memory).sent == ["c", "d", "e"]
 
 
-def test_a_library_rule_is_never_standing_or_enforced(project, memory, elsewhere, connect):
+def test_a_library_rule_is_never_standing_or_enforced(project, memory, elsewhere, connect, monkeypatch):
     header = "---\nalways: true\nchecks: [{target: command, forbid: ^curl}]\n---\n"
     write(project / ".errata/rules/sig.md", f"{header}# {LESSON}\n")
     publish(memory)
-    agent = connect(elsewhere())
+    blog = elsewhere()
+    monkeypatch.chdir(blog.project.root)
+    agent = connect(blog)
     assert "shop:sig" not in agent.prompt("hello").context
     assert agent.before("Bash", command="curl x") == {}
     assert agent.call("recall_corrections", task=TASK).startswith("Closest records")
