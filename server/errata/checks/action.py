@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
 from errata.checks.changes import Change
+from errata.lazy import lazy_property
 from errata.shell import wrappers
 from errata.shell.command import Command
 
@@ -116,3 +117,9 @@ class Action:
     """Set when `changes` are the whole of a piece of work, as in `errata check`."""
     history: History | None = None
     surroundings: Surroundings = field(default_factory=Surroundings)
+
+    @lazy_property
+    def command_lines(self) -> str:
+        """Every spelling of every command, also behind its runners, on a line of its own."""
+        subjects = [layer.subject for invocation in self.commands for layer in invocation.layers]
+        return "\n".join(text for subject in subjects for text in (subject.text, subject.plain) if text)

@@ -47,11 +47,14 @@ class Call:
     writes_unnamed: bool = False
     """Whether it writes a file that only the running shell could name."""
     is_cut_short: bool = False
+    _real_paths: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     def locate(self, word: str, command: Command) -> str | None:
         """The file that a command's word names; None if only the running shell could tell."""
         path = locating.spelled(word, command, self.cwd)
-        return path and os.path.realpath(path)
+        if path and path not in self._real_paths:
+            self._real_paths[path] = os.path.realpath(path)
+        return path and self._real_paths[path]
 
     def text(self, file: str) -> str | None:
         """With what the call has written so far."""

@@ -1,6 +1,5 @@
 """What the targets that judge a change line by line have in common."""
 
-import contextlib
 import re
 from abc import abstractmethod
 from collections import Counter
@@ -8,14 +7,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from errata.budget import Budget, OverBudget
+from errata.budget import Budget
 from errata.checks import waivers
 from errata.checks.action import Action, Subject
 from errata.checks.changes import Block, Change
 from errata.checks.check import Check, Evidence, Finding, Forbidding
-from errata.checks.patterns import matches, search
+from errata.checks.patterns import matches
 
-_GLANCE = 0.002
 _TOKEN = re.compile(r"\w+|\S")
 
 
@@ -94,20 +92,12 @@ class LineByLine(Forbidding):
     def _matching(self, side: Side, budget: Budget) -> Iterator[tuple[Subject, int]]:
         for block in side.blocks:
             budget.spend()
-            if not self._may_match(block):
+            if not self.forbid.may_match_a_line(block.text):
                 continue
             for number, text in block.lines:
                 subject = Subject(text, side.path, number, side.change.branch)
                 if (at := self.forbid.find(subject, budget)) is not None:
                     yield subject, at
-
-    def _may_match(self, block: Block) -> bool:
-        """One search clears most blocks as a whole."""
-        if self.forbid.sees_line_ends:
-            return True
-        with contextlib.suppress(OverBudget):
-            return search(self.forbid.pattern, block.text, Budget(_GLANCE)) is not None
-        return True
 
     def _moved(self, check: Check, action: Action) -> Counter[str]:
         """The lines that went the other way, now or earlier in the turn, and have not come back."""

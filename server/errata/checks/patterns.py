@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Regex: TypeAlias = "regex.Pattern[str]"
 
 MAX_PATTERN = 4000
+_GLANCE = 0.002
 # The compiler unrolls counted repeats, so nested ones would take all the memory.
 _MAX_UNROLLED = 20_000
 _COUNTED_REPEAT = re.compile(r"(\S?)\s*\{\s*(\d+)")
@@ -51,8 +52,17 @@ class Matcher:
     def excuses(self, text: str, budget: Budget) -> bool:
         return self.unless is not None and search(self.unless, text, budget) is not None
 
+    def may_match_a_line(self, lines: str) -> bool:
+        """One search clears most texts as a whole."""
+        if self._sees_line_ends:
+            return True
+        try:
+            return self.pattern.search(lines, timeout=_GLANCE, concurrent=False) is not None
+        except (TimeoutError, MemoryError):
+            return True
+
     @lazy_property
-    def sees_line_ends(self) -> bool:
+    def _sees_line_ends(self) -> bool:
         """Whether the pattern might match a line alone, and not with its neighbours around it."""
         return bool(_LOOKS_AROUND.search(self.pattern.pattern))
 

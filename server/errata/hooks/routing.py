@@ -71,11 +71,8 @@ def _where_it_runs(hook: Hook) -> Memory | None:
     """For a script that does all of its work in one other work tree, as `cd ../fix && make` does."""
     if not _MAY_MOVE.search(hook.event.input_text("command")):
         return None
-    folders = {
-        hook.call.locate(git_folder(command.words), command)
-        for command in hook.call.commands
-        if command.words and command.words[0] not in _MOVING
-    }
+    working = [command for command in hook.call.commands if command.words and command.words[0] not in _MOVING]
+    folders = {hook.call.locate(git_folder(command.words), command) for command in working}
     if None in folders or len(folders) > _MOST_FOLDERS:
         return None
     here = hook.project

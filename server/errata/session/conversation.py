@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from errata.budget import Deadline
-from errata.session.state import Rows, State, digest, from_rows, to_rows
+from errata.session.state import Rows, State, by_field, digest, from_fields, to_rows
 from errata.store.journal import Journal
 
 S = TypeVar("S", bound=State)
@@ -48,7 +48,8 @@ class Conversation:
         self.agent = agent
         # Apart from the session's rows, so that many subagents make no event slower.
         self._own_rows = f"{session}@{agent}"
-        self._stored: dict[str, Rows] = {}
+        self._stored: dict[str, dict[str, Rows]] = {}
+        self._version_read = journal.sessions_version
         self._states: dict[tuple[str, type[State]], tuple[State, Rows]] = {}
         self._appended: dict[str, Rows] = {}
         self._held: _SessionLock | None = None
@@ -86,7 +87,8 @@ class Conversation:
             wanted = _locks.setdefault(self.session, _SessionLock())
         if wanted.lock.acquire(timeout=deadline.left):
             self._held = wanted
-        self._stored.clear()
+        if self._journal.sessions_version is not self._version_read:
+            self._stored.clear()
 
     def unlock(self) -> None:
         if self._held:
@@ -110,8 +112,8 @@ class Conversation:
     def _state(self, owner: str, kind: type[S]) -> S:
         if (owner, kind) not in self._states:
             if owner not in self._stored:
-                self._stored[owner] = self._journal.session(owner)
-            loaded = from_rows(kind, self._stored[owner])
+                self._stored[owner] = by_field(self._journal.session(owner))
+            loaded = from_fields(kind, self._stored[owner])
             self._states[owner, kind] = loaded, to_rows(loaded)
         state = self._states[owner, kind][0]
         assert isinstance(state, kind)

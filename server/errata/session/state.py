@@ -37,20 +37,26 @@ def to_rows(state: State) -> Rows:
     return rows
 
 
-def from_rows(kind: type[S], rows: Mapping[str, Any]) -> S:
-    declared: type = kind
-    state, shapes = kind(), _shapes(declared)
+def by_field(rows: Rows) -> dict[str, Rows]:
+    """For each field, its items by their keys. The key of a single value is empty."""
+    grouped: dict[str, Rows] = {}
     for row, value in rows.items():
         name, _, key = row.partition(":")
-        if name not in shapes:
-            continue
-        container, item = shapes[name]
+        grouped.setdefault(name, {})[key] = value
+    return grouped
+
+
+def from_fields(kind: type[S], stored: Mapping[str, Rows]) -> S:
+    declared: type = kind
+    state = kind()
+    for name, (container, item) in _shapes(declared).items():
+        rows = stored.get(name, {})
         if container is set:
-            getattr(state, name).add(key)
+            setattr(state, name, set(rows))
         elif container is dict:
-            getattr(state, name)[key] = _typed(value, item)
-        else:
-            setattr(state, name, _typed(value, item))
+            setattr(state, name, {key: _typed(value, item) for key, value in rows.items()})
+        elif "" in rows:
+            setattr(state, name, _typed(rows[""], item))
     return state
 
 

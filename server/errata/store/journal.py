@@ -94,6 +94,8 @@ class Journal:
         self._owner = os.fsencode(project.key).decode(errors="replace")
         self._identity = project.identity
         self._unsaved: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+        self.sessions_version = object()
+        """Another object once this process has changed a session."""
 
     def note(self, type: Type, records: Iterable[Record], detail: str = "") -> None:
         now = time.time()
@@ -188,6 +190,7 @@ class Journal:
 
         if self._database.write(replace):
             del self._unsaved[session]
+        self.sessions_version = object()
 
     def expire(self) -> None:
         """Drop old sessions, and the words of feedback that was noticed long ago."""

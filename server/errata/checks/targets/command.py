@@ -31,6 +31,8 @@ class CommandTarget(Forbidding):
         return bool(action.script)
 
     def findings(self, check: Check, action: Action, budget: Budget) -> Iterator[Finding]:
+        if not self.forbid.may_match_a_line(action.command_lines):
+            return
         for invocation in action.commands:
             if self.runners:
                 at, running = self.forbid.find_in_layers(invocation, budget), invocation.layers[-1]
