@@ -2,6 +2,7 @@ from collections import Counter
 from dataclasses import fields
 
 import errata.hooks.runner  # noqa: F401
+from errata.budget import Deadline
 from errata.session.conversation import Conversation, Notices, Turns
 from errata.session.deliveries import Sending, Sent
 from errata.session.state import State
@@ -33,3 +34,13 @@ def test_a_subagent_adds_nothing_that_other_agents_load(memory):
     subagent.save()
     assert memory.journal.session("one") == {"told:x": True}
     assert not Conversation(memory.journal, "one").own(Sent).is_briefed
+
+
+def test_after_the_lock_an_event_sees_what_another_has_stored_meanwhile(memory):
+    waiting, other = (Conversation(memory.journal, "one") for _ in range(2))
+    waiting.shared(Turns)
+    other.shared(Notices).told.add("x")
+    other.save()
+    waiting.lock(Deadline.after(1))
+    assert waiting.shared(Notices).told == {"x"}
+    waiting.unlock()
