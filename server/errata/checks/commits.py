@@ -7,7 +7,7 @@ from pathlib import Path
 from errata.checks.changes import MAX_TEXT
 from errata.errors import ErrataError
 from errata.records.display import excerpt
-from errata.store.git import git
+from errata.store.git import fields, git
 
 REGULAR_MODES = ("100644", "100755")
 SUBMODULE_MODE = "160000"
@@ -102,11 +102,6 @@ def is_binary(root: Path, blob: str) -> bool:
     except ErrataError:
         return True
     return False
-
-
-def fields(output: bytes) -> list[str]:
-    """What git prints with `-z`."""
-    return [os.fsdecode(field) for field in output.split(b"\0")[:-1]]
 
 
 def _batch(root: Path, option: str, names: Collection[str]) -> bytes:

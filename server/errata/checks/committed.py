@@ -10,7 +10,7 @@ from errata.checks import commits
 from errata.errors import ErrataError
 from errata.records.reading import read
 from errata.records.record import Problem, Record
-from errata.store.git import git
+from errata.store.git import fields, git
 from errata.store.listing import is_passed_over, kind_of
 from errata.store.project import Project
 
@@ -43,7 +43,7 @@ def at_commit(project: Project, root: Path, commit: str) -> Committed:
 
 def outside_the_checkout(project: Project, root: Path) -> Committed:
     files = []
-    for entry in commits.fields(git(root, "ls-files", "-z", "-t", "--stage")):
+    for entry in fields(git(root, "ls-files", "-z", "-t", "--stage")):
         about, _, path = entry.partition("\t")
         tag, mode, hash, _ = about.split()
         if tag == _LEFT_OUT_TAG and not os.path.lexists(root / path):
@@ -54,7 +54,7 @@ def outside_the_checkout(project: Project, root: Path) -> Committed:
 
 
 def _tree(repository: Path, commit: str) -> Iterator[_File]:
-    for entry in commits.fields(git(repository, "ls-tree", "-r", "-z", commit)):
+    for entry in fields(git(repository, "ls-tree", "-r", "-z", commit)):
         about, _, path = entry.partition("\t")
         mode, _, hash = about.split()
         yield _File(mode, hash, repository / path)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from errata.checks import commits
 from errata.checks.changes import MAX_TEXT, Change, lines_of, text_at, text_of
-from errata.store.git import git
+from errata.store.git import fields, git
 
 _MOST_PAIRS = 250_000
 _LEAST_SHARED_IN_A_MOVE = 0.5
@@ -43,7 +43,7 @@ def since(root: Path, start: str, *, staged: bool) -> Diff:
     entries = list(_tracked(root, start, staged=staged))
     if staged:
         return _read(root, entries)
-    untracked = commits.fields(git(root, "ls-files", "-z", "--others", "--exclude-standard"))
+    untracked = fields(git(root, "ls-files", "-z", "--others", "--exclude-standard"))
     entries += (_Entry(path, None, _ON_DISK) for path in untracked)
     _store_converted(root, [entry for entry in entries if entry.new == _ON_DISK])
     diff = _read(root, entries)
@@ -61,12 +61,12 @@ def _tracked(root: Path, start: str, *, staged: bool) -> Iterator[_Entry]:
     if staged:
         # A file in conflict has no staged text yet, and would seem to be deleted.
         options += ("--cached", "--diff-filter=u")
-    fields = iter(commits.fields(git(root, "diff", *options, start, "--")))
-    for header in fields:
+    listed = iter(fields(git(root, "diff", *options, start, "--")))
+    for header in listed:
         old_mode, new_mode, old, new, status = header.removeprefix(":").split()
-        entry = _Entry(next(fields), _side(old_mode, old), _side(new_mode, new))
+        entry = _Entry(next(listed), _side(old_mode, old), _side(new_mode, new))
         if status.startswith("R"):
-            entry.moved_from, entry.path = entry.path, next(fields)
+            entry.moved_from, entry.path = entry.path, next(listed)
         yield entry
 
 
@@ -85,7 +85,7 @@ def _store_converted(root: Path, entries: Sequence[_Entry]) -> None:
     if not entries:
         return
     paths = b"".join(os.fsencode(entry.path) + b"\0" for entry in entries)
-    answer = commits.fields(git(root, "check-attr", "-z", "--stdin", *_CONVERTING, given=paths))
+    answer = fields(git(root, "check-attr", "-z", "--stdin", *_CONVERTING, given=paths))
     values = zip(answer[::3], answer[2::3], strict=True)
     converted = {path for path, value in values if value not in ("unspecified", "unset")}
     for entry in entries:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from errata.checks import commits
 from errata.errors import ErrataError
-from errata.store.git import git
+from errata.store.git import fields, git
 
 # Before the path, in a line of `git status --porcelain=v2`.
 _FIELDS = {"1": 8, "u": 10, "?": 1}
@@ -73,4 +73,4 @@ def contents(root: Path, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
 
 
 def _listed(root: Path, *arguments: str) -> list[str]:
-    return commits.fields(git(root, *arguments))
+    return fields(git(root, *arguments))

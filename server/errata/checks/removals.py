@@ -14,7 +14,7 @@ from errata.shell import wrappers
 from errata.shell.command import Command
 from errata.shell.find import Find
 from errata.shell.writers import LEAVES_FILES, Locate
-from errata.store.git import git
+from errata.store.git import fields, git
 from errata.store.project import Project
 
 _REMOVERS = ("rm", "unlink", "rmdir", "trash", "shred", "truncate", "del", "Remove-Item")
@@ -141,7 +141,7 @@ def _listed_by_git(files: Sequence[str], project: Project, question: Sequence[st
     except ErrataError:
         # The command will fail as the question did.
         return []
-    paths = {str(project.root / os.fsdecode(name)) for name in listed.split(b"\0")}
+    paths = {str(project.root / name) for name in fields(listed)}
     return [file for file in files if file in paths]
 
 

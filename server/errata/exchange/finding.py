@@ -11,7 +11,7 @@ from errata.exchange.importers import IMPORTERS, jsonl, notes
 from errata.exchange.tool_folders import CLIENT_FOLDERS, ToolFolders
 from errata.records.document import decode
 from errata.records.record import Problem
-from errata.store.git import git
+from errata.store.git import fields, git
 from errata.store.listing import stays_inside
 
 _OPENING = 8192
@@ -186,7 +186,7 @@ def _ignored_folders(top: Path) -> set[Path] | None:
     except ErrataError:
         # It fails when nothing matches.
         return set()
-    ignored = {top / os.fsdecode(name) for name in matched.split(b"\0")[:-1]}
+    ignored = {top / name for name in fields(matched)}
     return None if top in ignored else ignored
 
 

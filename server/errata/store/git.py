@@ -24,6 +24,11 @@ def git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
     return done.stdout
 
 
+def fields(output: bytes) -> list[str]:
+    """What git prints with `-z`."""
+    return [os.fsdecode(field) for field in output.split(b"\0")[:-1]]
+
+
 def branch_in(git_dir: Path) -> str:
     """Empty on a detached head."""
     head = first_line(git_dir / "HEAD")

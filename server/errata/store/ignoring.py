@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from errata.errors import ErrataError
-from errata.store.git import git
+from errata.store.git import fields, git
 from errata.store.project import Project
 
 
@@ -19,8 +19,8 @@ def ignoring_rule(project: Project, files: Sequence[str]) -> str:
     except ErrataError:
         # This is also how git says that it ignores none.
         return ""
-    fields = os.fsdecode(answer).split("\0")
-    for source, line, pattern in zip(fields[0::4], fields[1::4], fields[2::4], strict=False):
+    parts = fields(answer)
+    for source, line, pattern in zip(parts[0::4], parts[1::4], parts[2::4], strict=False):
         if not pattern.startswith("!"):
             return f"{Path(source).as_posix()}:{line}"
     return ""

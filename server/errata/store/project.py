@@ -10,7 +10,7 @@ from errata.errors import ErrataError
 from errata.lazy import lazy_property
 from errata.settings import Settings
 from errata.store.folders import NAME, PRIVATE, Folder, enclosing_folder
-from errata.store.git import branch_in, first_line, git, git_dir_of, is_submodule
+from errata.store.git import branch_in, fields, first_line, git, git_dir_of, is_submodule
 from errata.store.identity import Identity, digest
 from errata.store.listing import stays_inside
 
@@ -223,7 +223,7 @@ class Project:
             listed = git(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
         except ErrataError:
             return _walk(self.root)
-        names = dict.fromkeys(map(os.fsdecode, listed.split(b"\0")[:-1]))
+        names = dict.fromkeys(fields(listed))
         return [name for name in names if os.path.lexists(self.root / name)]
 
     def require_inside(self, file: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from errata.errors import ErrataError
 from errata.records.record import Problem
 from errata.store.folders import NAME, Folder, enclosing_folder
-from errata.store.git import git
+from errata.store.git import fields, git
 
 _SUBMODULE_MODE = "160000"
 _LEFT_OUT_TAG = "S"
@@ -53,7 +53,7 @@ def inventory(root: Path, *, with_untracked: bool = True) -> Inventory:
     except ErrataError:
         return Inventory()
     found, bases = Inventory(), set()
-    for entry in os.fsdecode(listed).split("\0")[:-1]:
+    for entry in fields(listed):
         tag, rest = entry[0], entry[2:]
         path = rest if tag == "?" else rest.partition("\t")[2]
         bases.add(f"/{path}/".partition(f"/{NAME}/")[0].removeprefix("/"))
@@ -87,7 +87,7 @@ def added_in_main(worktree: Path, main: Path, folder: Folder, files: list[str]) 
     except ErrataError:
         # They have no commit in common.
         listed = b""
-    had = set(os.fsdecode(listed).split("\0"))
+    had = set(fields(listed))
     return [file for path, file in candidates.items() if path not in had]
 
 
@@ -127,5 +127,5 @@ def unchanged_since(commit: str, folder: Folder, files: list[str]) -> set[str]:
 
 
 def _files(folder: Folder, *arguments: str) -> set[str]:
-    names = os.fsdecode(git(folder.path, *arguments, "--", ".")).split("\0")[:-1]
+    names = fields(git(folder.path, *arguments, "--", "."))
     return {str(folder.path / name) for name in names}
