@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from errata.clients import messages
 from errata.clients.event import Event, Outcome
 from errata.clients.install.machine import Machine
 from errata.clients.install.settings_file import SettingsFile
@@ -118,6 +119,17 @@ class Client:
     def allow_command(self) -> str:
         """What the user types to the agent, before a rule's id, to lift its checks."""
         return "/errata:allow" if self.has_slash_commands else "errata:allow"
+
+    def slash_command(self, text: str) -> tuple[str, str]:
+        """The command's name and the rest. In some clients, ours is typed without a slash."""
+        if text.startswith(self.allow_command):
+            text = f"/{text.removeprefix('/')}"
+        return messages.slash_command(text)
+
+    def rules_to_lift(self, text: str) -> list[str] | None:
+        """The words after the allow command; None if the text is no such command."""
+        command, rest = self.slash_command(text)
+        return rest.replace(",", " ").split() if command in ("errata:allow", "allow") else None
 
     def command(self, name: str, program: str) -> str:
         """How the user runs what is both a slash command and a command of `program`."""

@@ -8,7 +8,6 @@ from errata.checks.calls import Call
 from errata.checks.check import Finding
 from errata.checks.judge import Verdict, judge
 from errata.checks.surroundings import OnDisk, action_of
-from errata.clients.messages import slash_command
 from errata.errors import ErrataError
 from errata.hooks import guard, tracking
 from errata.hooks.hook import Hook
@@ -151,9 +150,8 @@ class Enforcement:
         return waivers.written(checks, action.changes)
 
     def _is_allow_command(self, prompt: str) -> bool:
-        prompt = prompt.lstrip()
-        is_ours = prompt.startswith(self._hook.client.allow_command)
-        return is_ours or slash_command(prompt)[0] in ("errata:allow", "allow")
+        client, prompt = self._hook.client, prompt.lstrip()
+        return prompt.startswith(client.allow_command) or client.rules_to_lift(prompt) is not None
 
     def _ask(self, question: str) -> None:
         client, reply = self._hook.client, self._reply

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from errata.budget import Deadline
 from errata.checks import calls
+from errata.checks.action import Action
+from errata.checks.surroundings import action_of
+from errata.clients import messages
 from errata.clients.client import Client
 from errata.clients.event import Event
 from errata.clients.reply import Reply
@@ -57,6 +60,16 @@ class Hook:
     @lazy_property
     def call(self) -> calls.Call:
         return calls.understand(self.event.tool_name, self.event.tool_input, self.cwd, _PARSING_SECONDS)
+
+    @lazy_property
+    def action(self) -> Action:
+        """The call as checks see it, without the conversation's history."""
+        return action_of(self.call, self.project)
+
+    @lazy_property
+    def typed(self) -> str:
+        """The prompt, without what a host adds."""
+        return messages.typed(self.event.prompt)
 
     @lazy_property
     def provenance(self) -> Provenance:

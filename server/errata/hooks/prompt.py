@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from errata.clients.messages import slash_command, typed
 from errata.errors import ErrataError
 from errata.hooks import briefing, feedback, reminder, tracking
 from errata.hooks.delivering import best_scores, deliver, matched_words
@@ -48,17 +47,15 @@ def at_prompt(hook: Hook) -> None:
     if _was_withdrawn(hook):
         delivered.forget_this_turn()
     is_users = not hook.conversation.own(Delegation).is_delegated
-    text = typed(hook.event.prompt)
+    text = hook.typed
     # A notification or a subagent's task can arrive in mid-turn, and must not write off what the turn owes.
     if (text and is_users) or not hook.conversation.shared(Turns).is_under_way:
         _begin_turn(hook)
-    if text.startswith(hook.client.allow_command):
-        text = f"/{text.removeprefix('/')}"
-    command, request = slash_command(text)
+    command, request = hook.client.slash_command(text)
 
     enforcement = Enforcement(hook)
-    if command in ("errata:allow", "allow") and is_users:
-        enforcement.allow(request.replace(",", " ").split())
+    if is_users and (names := hook.client.rules_to_lift(text)) is not None:
+        enforcement.allow(names)
     enforcement.at_prompt()
     if request and not command and is_users:
         feedback.listen(hook, request)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from errata.clients.event import Event
-from errata.clients.messages import slash_command, typed
 from errata.errors import ErrataError
 from errata.hooks.hook import Hook
 from errata.memory import Memory
@@ -90,10 +89,8 @@ def _where_it_runs(hook: Hook) -> Memory | None:
 
 def _with_the_rule_to_lift(hook: Hook) -> Memory | None:
     """The user lifts a rule from where the client stands, which need not be where it denied a call."""
-    text = typed(hook.event.prompt)
-    command, request = slash_command(f"/{text}" if text.startswith("errata:") else text)
-    names = request.replace(",", " ").split()
-    if command not in ("errata:allow", "allow") or not names:
+    names = hook.client.rules_to_lift(hook.typed)
+    if not names:
         return None
     roots = sorted(hook.conversation.shared(Denials).denied_in)
     for memory in filter(None, (hook.memory, *(hook.memory.at(Path(root)) for root in roots))):

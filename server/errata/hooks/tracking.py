@@ -11,7 +11,7 @@ from typing import NamedTuple
 from errata.checks import branches, calls
 from errata.checks.action import Ending, Invocation
 from errata.checks.changes import Change, text_at
-from errata.checks.surroundings import OnDisk, action_of
+from errata.checks.surroundings import OnDisk
 from errata.errors import ErrataError, explain
 from errata.hooks.hook import Hook
 from errata.records.masking import mask
@@ -108,7 +108,7 @@ def after_tool(hook: Hook) -> None:
     if is_shell and following:
         output = (outcome.output_file and text_at(outcome.output_file)) or outcome.output
         ending = Ending(outcome.succeeded, output, outcome.is_background)
-        progress.ran(following, action_of(hook.call, hook.project), ending)
+        progress.ran(following, hook.action, ending)
 
 
 class Rewritten(NamedTuple):
@@ -157,7 +157,7 @@ def _note_changes(hook: Hook, progress: Progress) -> None:
 def _note_rewrites(
     hook: Hook, watch: TreeWatch, progress: Progress, began: int, named: dict[str, str]
 ) -> None:
-    commands = action_of(hook.call, hook.project).commands
+    commands = hook.action.commands
     is_own = not any(map(_may_bring_in_files, commands))
     has_committed, head = is_own and any(each.git_verb == "commit" for each in commands), watch.head
     rewrites = watch.after_command(began, has_committed=has_committed)
