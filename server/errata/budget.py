@@ -29,6 +29,11 @@ class Deadline:
     def has_passed(self) -> bool:
         return time.monotonic() >= self.at
 
+    @property
+    def timeout(self) -> float:
+        """As a lock takes it."""
+        return self.left if self.is_set else -1
+
     def halfway(self) -> "Deadline":
         return Deadline.after(self.left / 2)
 

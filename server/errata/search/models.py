@@ -59,7 +59,7 @@ class Models:
 
     def is_free_by(self, deadline: Deadline) -> bool:
         """Wait for another thread that is loading the model, and say whether it has finished."""
-        if not self._lock.acquire(timeout=deadline.left if deadline.is_set else -1):
+        if not self._lock.acquire(timeout=deadline.timeout):
             return False
         self._lock.release()
         return True

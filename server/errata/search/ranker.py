@@ -91,7 +91,7 @@ class Ranker:
         """By what an agent wrote or ran. A busy index is skipped: the reply may hold a verdict too."""
         if not self._models().is_free_by(deadline):
             return iter(())
-        if not self.lock.acquire(timeout=deadline.left if deadline.is_set else -1):
+        if not self.lock.acquire(timeout=deadline.timeout):
             return iter(())
         try:
             self._index_until(records, deadline)

@@ -65,7 +65,7 @@ class Loader(Generic[C]):
         has_looked, total = False, 0
         while True:
             last = self._published.get(place.package)
-            if not self._lock.acquire(timeout=deadline.left if last and deadline.is_set else -1):
+            if not self._lock.acquire(timeout=deadline.timeout if last else -1):
                 assert last
                 return last
             try:
