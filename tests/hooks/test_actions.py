@@ -122,3 +122,11 @@ def test_a_shell_command_that_prints_a_file_brings_its_records(project, agent, c
     write(project / ".errata/rules/cents.md", "---\npaths: billing/**\n---\n# Keep money in cents\n")
     write(project / "billing/a.py", "total = 1\n")
     assert "[cents]" in agent.before("Bash", command=command).context
+
+
+@pytest.mark.parametrize(("mode", "comes"), [("content", True), ("files_with_matches", False)])
+def test_grep_brings_a_files_records_only_if_it_shows_the_lines(project, agent, mode, comes):
+    write(project / ".errata/rules/cents.md", "---\npaths: billing/**\n---\n# Keep money in cents\n")
+    file = write(project / "billing/a.py", "total = 1\n")
+    answer = agent.before("Grep", pattern="total", path=str(file), output_mode=mode)
+    assert ("[cents]" in answer.context) is comes

@@ -2,6 +2,7 @@ import contextlib
 import os
 import socket
 
+import psycopg
 import pytest
 
 from benchmarks.postgres import PASSWORD
@@ -191,3 +192,16 @@ def test_what_others_wrote_is_taken_only_as_far_as_it_is_advice():
     assert [entries.record_of(Hit("team", "a", body)) for body in ("[]", "{", '{"kind": "rule"}')] == [
         None
     ] * 3
+
+
+def test_a_connection_to_postgres_has_its_time_limits(on_postgres, memory, monkeypatch):
+    connect, made = psycopg.connect, []
+
+    def watched(*arguments, **options):
+        made.append(connect(*arguments, **options))
+        return made[-1]
+
+    monkeypatch.setattr(psycopg, "connect", watched)
+    publish(memory)
+    given = made[0].info.get_parameters()
+    assert (given["connect_timeout"], given["tcp_user_timeout"]) == ("10", "30000")

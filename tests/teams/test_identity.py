@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from errata import ErrataError, Record
-from tests.conftest import git
+from tests.conftest import git, write
 from tests.teams.conftest import commit, repository
 from tests.trust.test_old_data import lay_out
 
@@ -75,3 +75,13 @@ def test_two_repositories_of_one_name_keep_their_central_records_apart(project, 
     open_memory(records_dir=central, start=twin).save(Record("rule", "Use spaces"))
     assert titles(open_memory(records_dir=central)) == ["Use tabs"]
     assert titles(open_memory(records_dir=central, start=twin)) == ["Use spaces"]
+
+
+def test_with_a_home_that_cannot_be_written_a_record_is_still_saved_in_the_project(
+    project, home, open_memory
+):
+    # Not even root can make a folder below a file.
+    closed = write(home / "closed", "")
+    memory = open_memory(**{place: closed / place for place in ("home", "cache", "state")})
+    memory.save(Record("rule", "Use tabs"))
+    assert len(list(project.glob(".errata/rules/use-tabs-*.md"))) == 1
