@@ -372,6 +372,6 @@ class Memory:
         for write in writes:
             self.project.require_inside(write.path)
         if self.project.identity:
-            self.project.identity.keep()
+            self.project.identity.keep_with_origin()
         self._writer.apply([*private.kept_out_of_git(self.project, writes), *writes])
         self.loader.scanner.rescan()

@@ -112,14 +112,12 @@ class Journal:
                 db.executemany(_ADD_EVENT, [(now, *r[:3], text) for r in rows])
 
         if rows:
-            if self._identity:
-                self._identity.keep()
-            self._database.write(insert)
+            self._file_under_owner(insert)
 
     def mark(self, type: Type, detail: str = "") -> None:
         """Note something that happened to the project, and to no record."""
         row = (time.time(), self._owner, "", type, _excerpt(detail))
-        self._database.write(lambda db: db.execute(_ADD_EVENT, row))
+        self._file_under_owner(lambda db: db.execute(_ADD_EVENT, row))
 
     def restate(self, type: Type, details: Mapping[str, str]) -> None:
         """Replace what this project has noted of this type on each of these ids."""
@@ -131,7 +129,7 @@ class Journal:
                 db.execute("DELETE FROM events WHERE owner = ? AND record = ? AND type = ?", where)
                 db.execute(_ADD_EVENT, (now, *where, detail))
 
-        self._database.write(replace)
+        self._file_under_owner(replace)
 
     def last(self, type: Type) -> float:
         return max((event.time for event in self.events(type)), default=0.0)
@@ -160,7 +158,7 @@ class Journal:
     def get_to_know(self, versions: Iterable[str]) -> bool:
         """Says whether they were kept."""
         rows = [(self._owner, version) for version in versions]
-        return self._database.write(
+        return self._file_under_owner(
             lambda db: db.executemany("INSERT OR IGNORE INTO known (owner, version) VALUES (?, ?)", rows)
         )
 
@@ -204,6 +202,11 @@ class Journal:
 
     def close(self) -> None:
         self._database.close()
+
+    def _file_under_owner(self, change: Callable[[sqlite3.Connection], object]) -> bool:
+        if self._identity:
+            self._identity.keep()
+        return self._database.write(change)
 
 
 def _excerpt(detail: str) -> str:

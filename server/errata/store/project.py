@@ -91,12 +91,14 @@ class Project:
     def identity(self) -> Identity | None:
         if self.git_dir and self.repository:
             return Identity(self.repository, self.settings.state, lambda: self._origin_name)
+        if self.root:
+            return Identity(self.root / ".git", self.settings.state, str, has_git=False)
         return None
 
     @lazy_property
     def key(self) -> str:
         """What its journal, trash and private records are filed under."""
-        return self.identity.key if self.identity else str(self.root or self.folder)
+        return self.identity.key if self.identity else str(self.folder)
 
     @lazy_property
     def name(self) -> str:
