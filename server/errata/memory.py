@@ -343,7 +343,7 @@ class Memory:
     def _set_muted(self, id: str, *, is_muted: bool) -> Record:
         with self._writing() as snapshot:
             record = snapshot.get(id)
-            self._write(private.muting(self.project, record.id, is_muted=is_muted))
+            self._write(private.muting(self.project, self.project.full_name(record), is_muted=is_muted))
         return record
 
     def _enter(self, place: Project) -> None:

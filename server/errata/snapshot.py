@@ -41,9 +41,9 @@ class Snapshot(Catalog):
 
     @lazy_property
     def troubled_rules(self) -> set[str]:
-        """The ids of the rules with checks whose files have a problem."""
+        """The full names of the rules with checks whose files have a problem."""
         files = {problem.file for problem in self.problems}
-        return {rule.id for rule in self.rulebook.rules if rule.file in files}
+        return {self.project.full_name(rule) for rule in self.rulebook.rules if rule.file in files}
 
     @lazy_property
     def has_troubled_checks(self) -> bool:
@@ -59,7 +59,8 @@ class Snapshot(Catalog):
                 demands = [record.title, record.always, record.paths, record.checks]
                 if record.always and record.text:
                     demands.append(record.text)
-                found[f"{record.id} {digest(json.dumps(demands, sort_keys=True))}"] = record
+                name = self.project.full_name(record)
+                found[f"{name} {digest(json.dumps(demands, sort_keys=True))}"] = record
         return found
 
     @lazy_property

@@ -11,4 +11,5 @@ def run(id: Id, as_json: Json = False) -> None:
         lines = [f"Muted for you in this project: {line(record)}"]
         if record.checks:
             lines.append(f"{program} check still judges it.")
-        respond(as_json, record, [*lines, f"To undo: {shell_command(program, 'unmute', record.id)}"])
+        undo = shell_command(program, "unmute", memory.snapshot().argument_for(record))
+        respond(as_json, record, [*lines, f"To undo: {undo}"])

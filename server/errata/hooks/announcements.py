@@ -29,7 +29,7 @@ def announce(hook: Hook) -> None:
     if shift is None:
         return
     # The problem that was just reported says more.
-    if off := [held for held in shift.off if held.id not in snapshot.troubled_rules]:
+    if off := [held for held in shift.off if held.name not in snapshot.troubled_rules]:
         hook.reply.alert(announcements.off(off, snapshot))
     if shift.back:
         hook.reply.alert(announcements.back(shift.back))

@@ -9,24 +9,29 @@ from errata.records.record import Record
 from errata.session.conversation import Conversation
 from errata.session.state import State, digest
 from errata.snapshot import Snapshot
+from errata.store.folders import in_tier
 from errata.store.project import Project
 
 
 class Held(NamedTuple):
-    id: str
+    name: str
+    """The rule's full name."""
     title: str
     checks: int
     """How many of its checks can be used."""
+    version: str
+
+    @property
+    def id(self) -> str:
+        return self.name.partition("\t")[0]
 
 
 @dataclass
 class Lapses(State):
     rulebook_seen: dict[str, str] = field(default_factory=dict)
     """For each work tree, the version of its binding rules at the last event."""
-    enforced: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    rules_held: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For each work tree, its rules with checks. One row, since every event loads it."""
-    versions_seen: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """For each work tree, the versions of its rules with checks."""
     packages: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For each work tree, the folders in it whose own checks have held."""
     lapsed: set[str] = field(default_factory=set)
@@ -60,33 +65,46 @@ def shift(conversation: Conversation, snapshot: Snapshot) -> Shift | None:
     if bases:
         state.packages[tree] = tuple(sorted({*state.packages.get(tree, ()), *map(str, bases)}))
 
-    counts = Counter(check.rule.id for check in snapshot.rulebook.checks)
-    titles = {rule.id: one_line(rule.title, 80) for rule in snapshot.rulebook.rules}
-    now = [Held(id, titles[id], count) for id, count in counts.items()]
-    before = [_from_text(text) for text in state.enforced.get(tree, ())]
-    state.enforced[tree] = tuple(f"{each.checks}\n{each.title}\n{each.id}" for each in now)
+    before = {held.name: held for held in map(_from_text, state.rules_held.get(tree, ()))}
+    rules = _enforced(snapshot)
+    now = {held.name: held for held in rules}
+    state.rules_held[tree] = tuple(map(_as_text, rules))
 
-    off = [each for each in before if counts[each.id] < each.checks]
-    back = [each for each in now if f"{tree} {each.id}" in state.lapsed]
-    state.lapsed -= {f"{tree} {each.id}" for each in back}
-    state.lapsed |= {f"{tree} {each.id}" for each in off if not counts[each.id]}
+    # A private rule that is shared goes on under another name.
+    for name in now.keys() - before.keys():
+        if (private := in_tier(now[name].id, "private")) not in now:
+            before.pop(private, None)
+    off = [held for name, held in before.items() if name not in now or now[name].checks < held.checks]
+    back = [held for held in rules if f"{tree} {held.name}" in state.lapsed]
+    state.lapsed -= {f"{tree} {held.name}" for held in back}
+    state.lapsed |= {f"{tree} {name}" for name in before.keys() - now.keys()}
 
-    versions = {version: rule for version, rule in snapshot.binding_rules.items() if rule.checks}
-    known = set(state.versions_seen.get(tree, ()))
-    state.versions_seen[tree] = tuple(map(digest, versions))
-    still_held = {each.id for each in before} - {each.id for each in off}
-    altered = [
-        rule
-        for version, rule in versions.items()
-        if known and rule.id in still_held and digest(version) not in known
-    ]
+    altered = []
+    for held, rule in rules.items():
+        earlier = before.get(held.name)
+        if earlier and earlier.checks <= held.checks and earlier.version != now[held.name].version:
+            altered.append(rule)
     return Shift(off, back, altered)
+
+
+def _enforced(snapshot: Snapshot) -> dict[Held, Record]:
+    name_of = snapshot.project.full_name
+    counts = Counter(name_of(check.rule) for check in snapshot.rulebook.checks)
+    return {
+        Held(name, one_line(rule.title, 80), counts[name], digest(version)): rule
+        for version, rule in snapshot.binding_rules.items()
+        if (name := name_of(rule)) in counts and rule.checks
+    }
 
 
 def _tree(project: Project) -> str:
     return digest(str(project.root))
 
 
+def _as_text(held: Held) -> str:
+    return f"{held.checks}\n{held.version}\n{held.title}\n{held.name}"
+
+
 def _from_text(text: str) -> Held:
-    checks, title, id = text.split("\n", 2)
-    return Held(id, title, int(checks))
+    checks, version, title, name = text.split("\n", 3)
+    return Held(name, title, int(checks), version)

@@ -36,6 +36,7 @@ def new_from_git(snapshot: Snapshot, journal: Journal, altered: Sequence[Record]
     for rule in (*unknown.values(), *again):
         by_folder[snapshot.folder_of(rule)].append(rule)
     came_at = next((mark.removeprefix(_CAME_AT) for mark in known if mark.startswith(_CAME_AT)), "")
+    met = {version.rpartition(" ")[0] for version in known}
     saves, arrived = journal.usage("saved"), []
     for folder, rules in by_folder.items():
         if _is_of_a_repository_below(snapshot.project, folder):
@@ -45,7 +46,7 @@ def new_from_git(snapshot: Snapshot, journal: Journal, altered: Sequence[Record]
         pulled = tracked.as_committed(folder, files) if _SEEN in known else tracked.just_pulled(folder, files)
         old = tracked.unchanged_since(came_at, folder, files) if came_at else set()
         for rule in rules:
-            is_own = saves.of(rule, "saved").count and not any(_is_of(version, rule) for version in known)
+            is_own = saves.of(rule, "saved").count and snapshot.project.full_name(rule) not in met
             if rule.file in pulled and not is_own and (rule in altered or rule.file not in old):
                 arrived.append(rule)
     return arrived
@@ -54,7 +55,3 @@ def new_from_git(snapshot: Snapshot, journal: Journal, altered: Sequence[Record]
 def _is_of_a_repository_below(project: Project, folder: Folder) -> bool:
     """That repository has its own memory of what the user has met."""
     return folder not in project.folders and project.owner_of(folder).root != project.root
-
-
-def _is_of(version: str, rule: Record) -> bool:
-    return version.rpartition(" ")[0] == rule.id

@@ -125,7 +125,7 @@ class Catalog:
         return record.status == "open" and self.applies(record, also) and not self.is_muted(record)
 
     def is_muted(self, record: Record) -> bool:
-        return record.id in self._muted
+        return bool(self._muted) and self.project.full_name(record) in self._muted
 
     def is_committed(self, record: Record) -> bool:
         """Whether its file lies in the repository, where the whole team reads it."""
@@ -213,6 +213,10 @@ class Catalog:
         if len(self._names.by_id.get(record.id.lower(), ())) > 1:
             return self._names.link_to(record)
         return record.id
+
+    def argument_for(self, record: Record) -> str:
+        """What a command takes for it: its id or, if another record has that too, its path."""
+        return self.project.shown(record.file) if len(self.find(record.id)) > 1 else record.id
 
     def link_to(self, name: str) -> str:
         """As it is written into a file."""
@@ -326,10 +330,13 @@ class Catalog:
     def _with_path(self, path: str) -> list[Record]:
         if not path.lower().endswith((".md", ".markdown")):
             return []
-        start = self.project.root or self.project.settings.start
-        given = start / os.path.expanduser(path.replace("\0", ""))
-        spellings = dict.fromkeys((os.path.normpath(given), os.path.realpath(given)))
-        return [self.at(file) for file in spellings if file in self._versions]
+        # The root comes first, since that is where the paths start that we print.
+        for start in (self.project.base, self.project.settings.start):
+            given = start / os.path.expanduser(path.replace("\0", ""))
+            spellings = dict.fromkeys((os.path.normpath(given), os.path.realpath(given)))
+            if found := [self.at(file) for file in spellings if file in self._versions]:
+                return found
+        return []
 
     @lazy_property
     def _backlinks(self) -> dict[str, list[Record]]:
@@ -355,5 +362,5 @@ def _own_first(project: Project, records: Iterable[Record]) -> list[Record]:
             inherited.append(record)
         else:
             own.append(record)
-    ids = {(record.id, record.title) for record in own}
-    return own + [record for record in inherited if (record.id, record.title) not in ids]
+    names = {(project.full_name(record), record.title) for record in own} if inherited else set()
+    return own + [record for record in inherited if (project.full_name(record), record.title) not in names]

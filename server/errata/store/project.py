@@ -8,6 +8,7 @@ from pathlib import Path
 
 from errata.errors import ErrataError
 from errata.lazy import lazy_property
+from errata.records.record import Record
 from errata.settings import Settings
 from errata.store.folders import NAME, PRIVATE, Folder, enclosing_folder
 from errata.store.git import branch_in, fields, first_line, git, git_dir_of, is_submodule
@@ -148,6 +149,10 @@ class Project:
         if directory not in self._folder_by_directory:
             self._folder_by_directory[directory] = self._holder(file) or self.folders[0]
         return self._folder_by_directory[directory]
+
+    def full_name(self, record: Record) -> str:
+        """Its id and, unless that is the project's own folder, where it lies. The same in each worktree."""
+        return self.folder_of(record.file).full_name(record.id, self.base)
 
     def owner_of(self, folder: Folder) -> "Project":
         """This project, or the one above or below it whose folder it is."""

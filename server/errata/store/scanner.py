@@ -53,7 +53,11 @@ class Scanner:
         """All at once. Until then, each is found when something happens in it."""
         if self._project.root and self._project.git_dir and self._project.holds_its_records:
             self._inventory = tracked.inventory(self._project.root)
-            for package in sorted(self._inventory.packages):
+            packages = set(self._inventory.packages)
+            if main := self._project.main_checkout:
+                theirs = tracked.inventory(main).packages
+                packages.update(self._project.root / package.relative_to(main) for package in theirs)
+            for package in sorted(packages):
                 self.include(self._project.inside(package).folders)
         self.rescan()
 

@@ -36,7 +36,7 @@ def out_of_reach(place: Project) -> str:
 
 
 def _why_off(rule: Held, snapshot: Snapshot) -> str:
-    found = snapshot.find(rule.id)
+    found = [each for each in snapshot.find(rule.id) if snapshot.project.full_name(each) == rule.name]
     if not found:
         return "its file is gone"
     if newer := snapshot.superseded_by.get(found[0].file):
