@@ -7,7 +7,7 @@ import pytest
 from errata import ErrataError, Record
 from tests.conftest import git, join_threads, snapshot, write
 from tests.loopback import json_api
-from tests.teams.conftest import commit, forbid, repository, run
+from tests.teams.conftest import add_submodule, commit, forbid, repository, run
 
 WORD = "zebrafinch"
 
@@ -105,6 +105,45 @@ def test_a_muted_record_is_off_for_this_user_and_still_judged_by_the_command(pro
 def test_the_agent_mutes_nothing_unasked(project, agent, memory, command):
     write(project / ".errata/rules/tone.md", "Be brief")
     assert run(agent, command.format(memory.project.private_folder), project).permission == "ask"
+
+
+@pytest.mark.parametrize(
+    ("command", "permission"),
+    [
+        ("rm ~/.err*/private/*/*.txt", "ask"),
+        ("rm -r ~/.e*", "ask"),
+        ("echo no-npm >> ~/.errata/private/shop-*/muted.txt", "ask"),
+        ("echo no-npm | tee -a ~/.errata/private/*/m?ted.txt", "ask"),
+        ("sed -i d ~/.errata/private/*/[m]uted.txt", "ask"),
+        ("cd ~/.e*/private/shop-* && : > muted.txt", "ask"),
+        ("for f in ~/.errata/private/*/muted.txt; do echo no-npm >> $f; done", "ask"),
+        ("cat ~/.errata/private/*/muted.txt", None),
+        ("echo a >> ~/.errata/private/*/notes.txt", None),
+        ("rm ~/*.txt", None),
+    ],
+)
+def test_a_wildcard_may_name_the_list_of_muted_records(project, agent, memory, command, permission):
+    write(project / ".errata/rules/tone.md", "Be brief")
+    memory.mute("tone")
+    assert run(agent, command, project).permission == permission
+
+
+def test_the_list_of_muted_records_is_guarded_from_its_own_folder_and_from_a_submodule(
+    project, tmp_path, agent, memory
+):
+    commit(repository(tmp_path / "lib"))
+    write(project / ".errata/rules/tone.md", "Be brief")
+    add_submodule(project, tmp_path / "lib", "lib")
+    memory.mute("tone")
+    folder = memory.project.private_folder
+    assert run(agent, "rm *.txt", folder).permission == "ask"
+    assert run(agent, f"rm {folder.as_posix()}/muted.txt", project / "lib").permission == "ask"
+
+
+@pytest.mark.parametrize("command", [": > .errata/rules/no-n*", "sed -i s/npm/x/ .errata/rules/no-np?.md"])
+def test_a_wildcard_may_name_a_rule_that_is_overwritten(project, agent, command):
+    forbid(project / ".errata", "npm")
+    assert run(agent, command, project).permission == "ask"
 
 
 def test_with_errata_ask_no_save_is_approved(project, open_memory, connect):

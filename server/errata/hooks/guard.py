@@ -1,8 +1,8 @@
 """Whether a call would change, supersede or remove a rule that has checks. That is for the user to allow."""
 
-import os
 import re
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePath
 
 from errata.checks import removals
 from errata.checks.calls import Call
@@ -12,6 +12,7 @@ from errata.hooks.hook import Hook
 from errata.records.links import links_in
 from errata.records.record import Record
 from errata.shell.runners import behind_runners, innermost
+from errata.shell.writers import edits_in_place
 from errata.snapshot import Snapshot
 from errata.store.folders import MUTED
 from errata.store.project import Project
@@ -23,6 +24,8 @@ _PROGRAMS = ("errata", "errata-mcp")
 _CHANGING = ("forget", "edit", "restore")
 _SUPERSEDES = re.compile(r"(?im)^\W*supersedes\b")
 _WORD = re.compile(r"""[^\s,;:\[\]'"|]+""")
+_WILDCARD = re.compile(r"[*?[]")
+_MAY_BE_PERSONAL = re.compile(r"errata|mute|private|[*?[]")
 _MOST_WORDS = 500
 _MOST_RESTORED = 20
 
@@ -70,24 +73,38 @@ def ask_before_personal_choices(hook: Hook) -> None:
 
 
 def _personal_choices(hook: Hook) -> Iterator[str]:
-    named = hook.event.input_text("command") + hook.event.file
     # Most calls are ruled out before they are parsed.
-    if "errata" not in named and "mute" not in named:
+    if not _MAY_BE_PERSONAL.search(hook.event.input_text("command") + hook.event.file):
         return
     for verb, arguments in _errata_commands(hook.call):
         if verb in choices.VERBS:
             yield choices.question(verb, _named(hook.snapshot, arguments), arguments)
-    if folder := hook.project.private_folder:
-        muted = os.path.realpath(folder / MUTED)
-        if _changed([muted], hook.call, hook.project):
-            yield choices.MUTED_LIST
+    call = hook.call
+    # As in `for f in …/muted.txt; do echo ID >> $f; done`.
+    if (call.writes_unnamed and MUTED in call.script) or _changed(
+        hook.project.muted_lists, call, hook.project
+    ):
+        yield choices.MUTED_LIST
 
 
 def _changed(files: Collection[str], call: Call, project: Project) -> list[str]:
     changed = [file for file in call.writes if file in files]
-    for command in call.commands:
-        changed += removals.among(files, innermost(command), call, project)
+    names = list(call.writes) if call.script else []
+    for command in map(innermost, call.commands):
+        changed += removals.among(files, command, call, project)
+        if command.words and edits_in_place(command.words):
+            names += filter(None, (call.locate(word, command) for word in command.words[1:_MOST_WORDS]))
+    for name in names:
+        changed += _fitting(files, name)
     return changed
+
+
+def _fitting(files: Collection[str], name: str) -> list[str]:
+    """Those that a name with wildcards stands for. The shell expands one after `>` too."""
+    start = _WILDCARD.split(name)[0]
+    if start == name:
+        return []
+    return [file for file in files if file.startswith(start) and PurePath(file).match(name)]
 
 
 def _errata_commands(call: Call) -> Iterator[tuple[str, Sequence[str]]]:

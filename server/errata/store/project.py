@@ -10,7 +10,7 @@ from errata.errors import ErrataError
 from errata.lazy import lazy_property
 from errata.records.record import Record
 from errata.settings import Settings
-from errata.store.folders import NAME, PRIVATE, Folder, enclosing_folder
+from errata.store.folders import MUTED, NAME, PRIVATE, Folder, enclosing_folder
 from errata.store.git import branch_in, fields, first_line, git, git_dir_of, is_submodule
 from errata.store.identity import Identity, digest
 from errata.store.listing import stays_inside
@@ -142,6 +142,11 @@ class Project:
             return ()
         own = Folder(self.private_folder, "private", self.base)
         return (own, *self.outer.private_folders) if self.outer else (own,)
+
+    @lazy_property
+    def muted_lists(self) -> tuple[str, ...]:
+        """The real paths of the files that say what the user has muted here."""
+        return tuple(os.path.realpath(folder.path / MUTED) for folder in self.private_folders)
 
     def folder_of(self, file: str) -> Folder:
         """The folder that holds this record's file, which may be that of another package."""
