@@ -72,6 +72,16 @@ def test_how_a_command_ended_in_copilot(text, name, outcome):
             "Write",
             {"file_path": "a"},
         ),
+        (
+            {"toolName": "write_bash", "toolArgs": {"shellId": "1", "input": "cd web{enter}npm i{enter}"}},
+            "Bash",
+            {"command": "cd web\nnpm i\n"},
+        ),
+        (
+            {"tool_name": "write_powershell", "tool_input": {"input": "{down}{up}rm ${a}"}},
+            "PowerShell",
+            {"command": "rm ${a}"},
+        ),
         ({"tool_name": "Edit", "tool_input": PATCH}, "apply_patch", {"command": PATCH}),
         ({"tool_name": "Bash", "tool_input": {"command": "ls"}}, "Bash", {"command": "ls"}),
     ],

@@ -51,6 +51,9 @@ _TOOLS = {
     "grep": "Grep",
     "rg": "Grep",
 }
+# These type into a shell that is running, and name other keys in braces.
+_TYPING = {"write_bash": "Bash", "write_powershell": "PowerShell"}
+_KEY = re.compile(r"\{(?:up|down|left|right|backspace)\}")
 _SECONDS_TO_WRITE = 1.0
 _EXIT = re.compile(r"\n?<[^<>\n]*exit code (-?\d+)>\s*\Z")
 _STILL_RUNNING = re.compile(r"<command [^<>\n]*(?:background|still running)")
@@ -130,6 +133,9 @@ def _call(name: str, arguments: object) -> dict[str, Any]:
     patch = shaped(given.get("input") if given else arguments, "")
     if name in ("apply_patch", "Edit") and patch.lstrip().startswith("*** "):
         return {"tool_name": "apply_patch", "tool_input": {"command": patch}}
+    if name in _TYPING:
+        typed = _KEY.sub("", shaped(given.get("input"), "")).replace("{enter}", "\n")
+        return KnownTool(_TYPING[name]).call({"command": typed})
     if name == "str_replace_editor":
         name = shaped(given.get("command"), "")
         given = {key: value for key, value in given.items() if key != "command"}
