@@ -194,3 +194,61 @@ def test_steps_that_are_headings_stay_together(imported):
 def test_what_is_struck_out_is_no_rule(imported, line):
     added = imported(f"## Rules\n- Never use var\n- {line}\n")
     assert [record["title"] for record in added if record["kind"] == "rule"] == ["Never use var"]
+
+
+@pytest.mark.parametrize(
+    ("above", "title"),
+    [
+        ("", "From AGENTS.md:"),
+        ("## Keys\n", "Keys:"),
+        ("## Keys\nOnce a year:\n", "Keys: Once a year:"),
+    ],
+)
+def test_steps_that_are_worded_as_rules_are_one_rule_in_their_order(imported, errata, above, title):
+    steps = "1. Always make a new key\n2. Never use it for a day\n3. Always delete the old key"
+    [record] = imported(above + steps, "AGENTS.md")
+    assert (record["kind"], record["title"], record["text"]) == ("rule", title, steps)
+    assert "Stale" not in errata("doctor").out
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("## Rules\n1. Always write tests\n2. Always sign commits", 2),
+        ("## Go\n1. Always use tabs\n2. Never panic\n3. Prefer short names", 3),
+        ("## Entities\n1. Must have an id\n2. Names must be singular", 2),
+        ("## Git rules\n1. Always branch from main\n2. Always rebase on it", 1),
+        ("## Rules\n1. Always back up first\n2. Always migrate", 1),
+        ("## Schema\n1. Always back up\n2. Never skip the dry run", 1),
+    ],
+)
+def test_numbered_rules_stand_apart_only_if_their_order_cannot_matter(imported, text, count):
+    assert [record["kind"] for record in imported(text)] == ["rule"] * count
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        ("不要使用全局变量", "必须编写测试"),
+        ("関係のない変更はコミットしない。", "テストを必ず追加する。"),
+    ],
+)
+def test_a_ban_without_spaces_is_no_label_for_the_next_item(imported, items):
+    added = imported("## Rules\n" + "".join(f"- {item}\n" for item in items))
+    assert tuple(record["title"] for record in added) == items
+
+
+@pytest.mark.parametrize("ban", ["Never edit these by hand", "Do not change this.", "Never do these."])
+def test_an_item_that_may_point_either_way_keeps_its_list_together(imported, ban):
+    items = f"- Keep stubs in gen/\n- {ban}\n- Run the tests"
+    assert [record["text"] for record in imported(f"## Rules\n{items}")] == [items]
+
+
+def test_a_number_before_a_no_break_space_starts_an_item(imported):
+    [record] = imported("## Keys\n1. Make a new key\n2.\xa0Wait a day\n3. Delete the old key")
+    assert record["text"] == "1. Make a new key\n2. Wait a day\n3. Delete the old key"
+
+
+def test_a_line_with_an_include_is_no_label(imported):
+    added = imported("## Rules\nSee @docs/style.md for more\n- Use tabs")
+    assert [record["title"] for record in added if record["kind"] == "rule"] == ["Use tabs"]

@@ -5,7 +5,7 @@ Where the wording does not tell, the answer is the one that keeps text together.
 
 import re
 
-from errata.store.passages import negates
+from errata.store.passages import includes, negates
 
 # Verbs that open an order. Those that more often open a description, such as `test` and `build`, are below.
 _VERBS = frozenset(
@@ -48,6 +48,10 @@ _HABIT = re.compile(
     r"(?i)\W*(?:\w+: \W*)?(?:never|always|do not|don.t|avoid|prefer|use|be|keep|no)\b"
     r"(?! (?:in|on|at|for|do)\b)"
 )
+_NO_STEP = re.compile(
+    r"(?i)\W*(?:[\w ]+\W*: \W*)?(?:always\W+)?(?:never|do not|don.t|avoid|prefer|use|be|keep|no)\b"
+)
+_LEANS_ON_ANOTHER = re.compile(r"(?i)\b(?:first|last|afterwards?|it|them|that)\W*$")
 _ORNAMENT = re.compile(r"(?i)[^\w`]*(?:(?:please|also|then|just|first|so|\w{3,}(?<!pp|re)ly),?\s+)*")
 _CLAUSE_START = re.compile(
     r"(?<=[.!?:;])\s+|\s[-–—]\s|^(?i:if|when\w*|before|after|for|in|to|once)\b[^.]*?,\s"
@@ -103,6 +107,8 @@ _SAYS_NOTHING = re.compile(
 _CONDITION = re.compile(
     r"(?i)\b(?:when|if|unless|before|after|only|(?:ask|confirm|check) first|approval|permission)\b"
 )
+# Chinese and Japanese have no spaces, and about two characters to a word.
+_WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{1,2}|[^\s\u3000-\u30ff\u4e00-\u9fff]+")
 # In words. A longer label is a sentence, which says something of its own.
 _LONGEST_NAME = 5
 _LONGEST_BARE_LABEL = 8
@@ -121,6 +127,18 @@ def is_order(text: str) -> bool:
 def is_habit(text: str) -> bool:
     """Whether it opens like an order that holds at all times, and so is no step."""
     return bool(_HABIT.match(text)) and not is_no_rule(text)
+
+
+def may_be_a_step(text: str) -> bool:
+    """Whether it is something to do at one moment, unlike a ban, a preference or a requirement."""
+    if _NO_STEP.match(text):
+        return False
+    return is_habit(text) or _opens_with_an_order(text)
+
+
+def leans_on_another(text: str) -> bool:
+    """As `Back up first` and `Then delete it` do."""
+    return bool(_LEANS_ON_ANOTHER.search(first_sentence(text)))
 
 
 def is_whole_rule(heading: str) -> bool:
@@ -165,11 +183,12 @@ def introduces(text: str) -> bool:
     """Whether, right above a list, it is part of what each item says."""
     if is_label(text):
         return True
-    words = text.split()
+    if includes(text) and not negates(text):
+        return False
     if not text.rstrip("*_ ").endswith((".", "!", "。")):
         if governs(text):
             return True
-        return len(words) <= _LONGEST_BARE_LABEL and not _opens_with_an_order(text)
+        return _length(text) <= _LONGEST_BARE_LABEL and not _opens_with_an_order(text)
     last_sentence = re.split(r"(?<=[.!])\s", text)[-1]
     if negates(last_sentence) and (_POINTS_AT_ITEMS.search(last_sentence) or _is_a_bare_ban(last_sentence)):
         return True
@@ -178,8 +197,8 @@ def introduces(text: str) -> bool:
 
 def forbids_what_follows(text: str) -> bool:
     """As in `Never do these.`, whatever comes next."""
-    is_short = len(text.split()) <= _LONGEST_BARE_LABEL
-    return is_short and negates(text) and bool(_POINTS_AHEAD.search(text) or len(text.split()) == 1)
+    is_short = _length(text) <= _LONGEST_BARE_LABEL
+    return is_short and negates(text) and bool(_POINTS_AHEAD.search(text) or _length(text) == 1)
 
 
 def names_a_ban(text: str) -> bool:
@@ -193,7 +212,7 @@ def adds_to_the_above(label: str) -> bool:
 
 
 def forbids_what_is_above(text: str) -> bool:
-    return len(text.split()) <= 2 * _LONGEST_BARE_LABEL and negates(text) and bool(_POINTS_ABOVE.search(text))
+    return _length(text) <= 2 * _LONGEST_BARE_LABEL and negates(text) and bool(_POINTS_ABOVE.search(text))
 
 
 def explains(text: str) -> bool:
@@ -216,7 +235,7 @@ def says_nothing(label: str) -> bool:
 
 
 def is_name(label: str) -> bool:
-    return len(label.split()) <= _LONGEST_NAME
+    return _length(label) <= _LONGEST_NAME
 
 
 def heads_rules(label: str) -> bool:
@@ -246,6 +265,10 @@ def heads_choices(label: str) -> bool:
 
 def is_next_step(text: str) -> bool:
     return bool(_NEXT_STEP.match(text))
+
+
+def _length(text: str) -> int:
+    return len(_WORD.findall(text))
 
 
 def _is_a_bare_ban(sentence: str) -> bool:

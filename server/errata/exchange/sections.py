@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:\s+\[[ xX]\](?= ))?(?:[ \t]+|$)")
 _TIGHT_HEADING = re.compile(r"^(#{2,6}(?=[^\W\d])|#{1,6}(?=[\xa0\u3000]))\s?")
 _ODD_BULLET = re.compile(r"^(\s*)(?:[•–·][ \t]+|[-*+]\xa0)")
+_ODD_NUMBER = re.compile(r"^(\s*\d+[.)])\xa0")
 _COMMENT_OR_TAG = re.compile(r"(?sm)<!--.*?(?:-->|\Z)|^\s*</?[\w-]+>\s*$")
 _SUMMARY = re.compile(r"(?:<details(?: open)?>\s*)?<summary>(.{0,300}?)</summary>")
 _OPENING_TAG = re.compile(r"<([a-z][\w-]{2,})>\s*")
@@ -143,6 +144,7 @@ def _as_meant(typed: Sequence[str]) -> list[str]:
         if index in code:
             continue
         line = _ODD_BULLET.sub(r"\1- ", _TIGHT_HEADING.sub(r"\1 ", as_typed))
+        line = _ODD_NUMBER.sub(r"\1 ", line)
         tag = _OPENING_TAG.fullmatch(line)
         if tag and tag[1] not in _HTML_TAGS:
             # Prompts are often divided by tags, such as <never_do>.

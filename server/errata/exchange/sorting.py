@@ -21,6 +21,8 @@ class LoneRule:
     lead: str
     """What must be said with it: below `Never:`, the words `use var` mean their opposite."""
     text: str
+    is_a_list: bool = False
+    """Its text is numbered orders, of which none can be the title."""
 
 
 @dataclass
@@ -119,6 +121,8 @@ class Sorter:
     def _sort_list(self, listing: Chunk) -> None:
         if self._stays_whole(listing):
             self._keep_whole(listing)
+        elif self._may_be_steps(listing):
+            self._add(LoneRule(listing.line, self._lead.words, listing.text, is_a_list=True))
         else:
             self._sort_items(listing.items)
         # A ban also holds for a list that follows an example.
@@ -132,18 +136,27 @@ class Sorter:
             return True
         if any(map(phrasing.is_next_step, texts)) or phrasing.heads_a_sequence(self._label):
             return True
+        if any(map(_may_point_either_way, texts[:-1])):
+            return True
         if listing.kind == "numbers" and len(texts) > 1:
             habits = sum(phrasing.is_habit(text) or phrasing.is_firm(text) for text in texts)
             are_bans = negates(self._label) and phrasing.is_name(self._label)
             return phrasing.heads_steps(self._label) or not (are_bans or habits > len(texts) * 2 / 3)
         return phrasing.is_order(lead) and not self._are_rules(listing.items)
 
+    def _may_be_steps(self, listing: Chunk) -> bool:
+        """Whether numbered rules may be meant in their order."""
+        texts = [item.text for item in listing.items]
+        if listing.kind != "numbers" or len(texts) == 1 or negates(self._label):
+            return False
+        if sum(map(phrasing.may_be_a_step, texts)) < len(texts) / 3:
+            return False
+        return not phrasing.heads_rules(self._label) or any(map(phrasing.leans_on_another, texts))
+
     def _keep_whole(self, listing: Chunk) -> None:
         lead = self._lead
         if len(lead.typed.split()) > 2 and phrasing.is_order(lead.typed):
-            self._rule_above = LoneRule(listing.line, "", f"{lead.typed}\n\n{listing.text}")
-            self.rules.append(self._rule_above)
-            lead.is_bare = False
+            self._add(LoneRule(listing.line, "", f"{lead.typed}\n\n{listing.text}"))
         else:
             self._keep(listing.text)
 
@@ -179,11 +192,13 @@ class Sorter:
 
     def _place(self, line: int, text: str, *, is_rule: bool) -> None:
         if is_rule and titled(text)[0]:
-            self._rule_above = LoneRule(line, self._lead.words, text)
-            self.rules.append(self._rule_above)
-            self._lead.is_bare = False
+            self._add(LoneRule(line, self._lead.words, text))
         else:
             self._keep(text)
+
+    def _add(self, rule: LoneRule) -> None:
+        self.rules.append(rule)
+        self._rule_above, self._lead.is_bare = rule, False
 
     def _continue(self, text: str) -> None:
         if self._rule_above:
@@ -225,7 +240,12 @@ def _speaks_for_what_follows(text: str) -> bool:
 
 
 def _is_label_among_items(text: str) -> bool:
-    return "\n" not in text and (phrasing.ends_in_colon(text) or phrasing.forbids_what_follows(text))
+    return "\n" not in text and phrasing.ends_in_colon(text)
+
+
+def _may_point_either_way(item: str) -> bool:
+    """`Never edit these` may speak of the items below it, or of the one above."""
+    return "\n" not in item and phrasing.forbids_what_follows(item) and not phrasing.ends_in_colon(item)
 
 
 def _is_one_rule_a_line(rows: Sequence[str]) -> bool:

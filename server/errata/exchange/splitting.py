@@ -45,7 +45,11 @@ def split(page: Page, pattern: Record, name: str) -> Iterator[Item | Include]:
             parts.append(_rule(rule, section.headings[:-1], pattern))
         elif sorter.rest or (section.headings not in parents and _is_only_a_heading(section)):
             leftovers.append(_Leftover(section, "\n\n".join(sorter.rest)))
-        parts += (_rule(rule, _headings_of(section), pattern) for rule in sorter.rules)
+        for rule in sorter.rules:
+            if rule.is_a_list:
+                parts.append(_list_of_rules(rule, _headings_of(section), pattern, name))
+            else:
+                parts.append(_rule(rule, _headings_of(section), pattern))
     parts += (_context(group, pattern, name) for group in _grouped(leftovers))
     for part in sorted(parts, key=lambda part: part.line):
         yield replace(part, line=page.first_line + part.line)
@@ -85,6 +89,20 @@ def _rule(rule: LoneRule, headings: Sequence[str], pattern: Record) -> Item:
     if any(map(phrasing.governs, labels)):
         return Item(record, identity, rule.line)
     return Item(record, identity, rule.line, bare_title=words)
+
+
+def _list_of_rules(rule: LoneRule, headings: Sequence[str], pattern: Record, name: str) -> Item:
+    """Its title ends in a colon, so that the line which the agent sees of it goes on with the list."""
+    trail = _telling(headings)
+    labels = _telling([*trail, rule.lead])
+    text = textwrap.dedent(rule.text).strip()
+    when = (*pattern.when, " > ".join(trail))
+    title = ": ".join(_shortened(labels, _LONGEST_LABEL))
+    record = replace(pattern, kind="rule", title=f"{title}:", text=text, when=when)
+    if not title:
+        # These words are ours, so they cannot be looked for in the source.
+        record = replace(record, title=f"From {name}:", quote=text)
+    return Item(record, "\n".join((*record.paths, plain(": ".join(labels)), plain(text))), rule.line)
 
 
 def _grouped(leftovers: Sequence[_Leftover]) -> list[list[_Leftover]]:
