@@ -382,3 +382,40 @@ def test_a_secret_in_a_title_is_not_kept_in_the_files_name(memory, errata, home)
     line = {"kind": "rule", "id": "r-1", "title": f"Set DB_PASS={secret}", "name": f"set-db-pass-{secret}.md"}
     errata("import", write(home / "a.jsonl", json.dumps(line)))
     assert [secret in record.file for record in memory.snapshot().all] == [False]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("outage", "# Outage\n"),
+        ("outage", "# Outage\n**Date:** YYYY-MM-DD\n## What happened\n<!-- Say. -->\n## Fix\n- [ ] TODO"),
+        ("outage", "# [Title]\n## What happened\n[Describe it]\n## Root cause\n{{cause}}\n\n- **Owner:**"),
+        ("ERRORS", "# Errors\n\nFailures go here.\n\n**Areas**: docs | ci\n\n---\n"),
+        ("ERRORS", "# Errors\n## Open\n\n*None so far.*"),
+        ("ERRORS", "# Errors\n## Status definitions\n- `pending`: not yet fixed"),
+        ("LEARNINGS", "# Learnings\n## Entries\n```markdown\n## [LRN-20260304-001] tooling\n```"),
+        ("LEARNINGS", "# Learnings\n## [LRN-YYYYMMDD-XXX] category\n### Summary\nOne line on it"),
+        ("FEATURE_REQUESTS", "# Requests\n## [FEAT-20260304-001] export\nThe user wants CSV."),
+    ],
+)
+def test_a_stub_or_a_wish_is_no_lesson(errata, project, name, text):
+    write(project / f".learnings/{name}.md", text)
+    write(project / ".learnings/node.md", "# Pin Node\nIt broke.")
+    found = errata("import", ".learnings", "--json").json
+    assert ([record["title"] for record in found["added"]], found["remarks"]) == (["Pin Node"], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("signing", "# Never bypass the signing of commits"),
+        ("outage", "# Outage\n## Error\n```\nECONNRESET\n```"),
+        ("dates", "# Dates\n## Date format\nThe API takes only YYYY-MM-DD."),
+        ("LEARNINGS", "# Learnings\n- The cache is stale after a deploy"),
+        ("LEARNINGS", "# Learnings\nThe cache is stale after a deploy, so always clear it."),
+        ("LEARNINGS", "# Learnings\n## The cache\nIt is stale after a deploy."),
+    ],
+)
+def test_a_few_words_are_a_lesson(errata, project, name, text):
+    write(project / f".learnings/{name}.md", text)
+    assert len(errata("import", ".learnings", "--json").json["added"]) == 1

@@ -10,11 +10,12 @@ from errata.exchange.importer import Importer, Item, dated, titled
 from errata.exchange.importers.notes import NOTE_KEYS, name_of, title_of
 from errata.exchange.page import Page
 from errata.exchange.sections import sections
+from errata.exchange.stubs import is_a_stub
 from errata.exchange.tool_folders import Origin, ToolFolders
 from errata.records.record import LESSON_CATEGORIES, canonical
 
 _FOLDER = r"\.learnings|post-?mortems"
-_NO_LESSON = re.compile(r"(?i)readme|index|[\W\d_]*(?:post-?mortem[-_ ])?template")
+_NO_LESSON = re.compile(r"(?i)readme|index|feature.requests|[\W\d_]*(?:post-?mortem[-_ ])?template")
 _DAY = re.compile(r"(?<!\d)(20\d\d)-?([01]\d)-?([0-3]\d)(?!\d)")
 _DATE_LINE = re.compile(
     r"(?im)^\W{0,6}(?:incident )?(?:date|logged)(?:[*_ ]{0,3}[:|][*_ ]*|\W{1,6}(?=\d))([^|\n]{6,40})"
@@ -35,9 +36,9 @@ _FIELDS = {
 
 def read(data: bytes, origin: Origin) -> Iterator[Item]:
     page = Page.of(data, NOTE_KEYS)
-    if not page.body:
-        return
     starts = _entry_starts(page.lines)
+    if not starts and is_a_stub(page.lines, origin.file.stem):
+        return
     if not starts:
         title, text = title_of(page, page.text("title"), origin.file.stem)
         day = page.word("date") or page.word("created") or _day_in(origin.file.stem, text)
