@@ -57,3 +57,8 @@ def test_doctor_tries_the_examples_that_a_person_typed(errata, project):
     write(project / ".errata/rules/a.md", f"---\n{check}\n---\n# Use pnpm")
     ran = errata("doctor")
     assert ran.code == 1 and ".errata/rules/a.md: its `catches` example `npm i` fails" in ran.out
+
+
+def test_an_import_says_so_if_git_ignores_its_records(errata, project):
+    write(project / ".gitignore", ".errata/")
+    assert "git ignores these records" in errata("import", write(project / "CLAUDE.md", "- Use tabs")).out

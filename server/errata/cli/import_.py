@@ -21,7 +21,7 @@ from errata.records.record import Problem, Record
 from errata.session import briefing
 from errata.store.project import Project
 from errata.store.provenance import Provenance
-from errata.wording import unasked
+from errata.wording import cautions, unasked
 from errata.wording.phrases import counted, problem_line
 
 _FORMATS = ", ".join(sorted(IMPORTERS))
@@ -79,6 +79,7 @@ def run(
             _note_each(project, [*outcome.remarks, *outdated])
             _note_each(project, outcome.problems, "not imported: ")
         lines = [*_summary(project, selection, outcome, dry_run), *_advice(selection, added, left_out)]
+        lines += cautions.never_committed(project, added)
         if outdated:
             lines.append(f"No longer in their source: {len(outdated):,}.")
         respond(as_json, data, map(one_line, lines))
