@@ -12,6 +12,7 @@ from errata.cli.terminal import FINDING, Json, opened, print_json
 from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.records.display import label, one_line
+from errata.report import appearances
 from errata.report.staleness import stale
 from errata.store import pattern_files
 from errata.wording import cautions
@@ -62,6 +63,10 @@ def _muted(memory: Memory) -> Iterator[str]:
         yield f"Muted for you: {label(record)} {one_line(record.title, 80)}. To undo: {undo}"
 
 
+def _appearances(memory: Memory) -> Iterator[str]:
+    return appearances.findings(memory.snapshot())
+
+
 def _other_folders(memory: Memory) -> Iterator[str]:
     """Those besides the project's and the central one, which the overview names."""
     project, snapshot = memory.project, memory.snapshot()
@@ -95,6 +100,7 @@ ADVICE: tuple[Examination, ...] = (
     _muted,
     _other_folders,
     _ignored_by_git,
+    _appearances,
 )
 
 

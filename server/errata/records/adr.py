@@ -20,7 +20,8 @@ _AMENDMENT = re.compile(r"(?i)\W*amended by\b")
 _SECTION = re.compile(r"(?i)#{0,6}\s*[*_]*status[*_:\s]*")
 _UNDERLINE = re.compile(r"[-=]{3,}\s*")
 _OUTCOME = re.compile(r"(?im)^#{1,6} *decision(?: outcome)? *\n+([^#]{1,1000})")
-_FIELD = re.compile(r"(?i)[-*_#|\s]{0,8}status[*_]{0,2}(?::|\s{0,40}\|)(.*)")
+_FIELD = re.compile(r"(?i)[-*_#|>\s]{0,8}status[*_]{0,2}(?::|\s{0,40}\|)(.*)")
+_BANNER = re.compile(r"(?i)>\W{0,12}(?:this \w+ (?:is|was|has been) )?\W{0,2}super[sc]eded\W{1,4}by\b")
 
 
 def status_of(words: str) -> Status | None:
@@ -43,6 +44,8 @@ def stated_status(lines: Sequence[str]) -> Status | None:
     """From `## Status` or `Status:` in a body. Tools add to that section, so the last word on it counts."""
     status, in_section = None, False
     for line, below in pairwise([*lines, ""]):
+        if _BANNER.match(line):
+            return "archived"
         is_underlined = bool(line.strip() and _UNDERLINE.fullmatch(below))
         if status is None and (field := _FIELD.match(line)):
             status = status_of(field[1])

@@ -8,7 +8,7 @@ from errata.records.display import excerpt
 from errata.records.document import MAX_HEADER, Document, Unreadable, decode
 from errata.records.header import Entry, key_of
 from errata.records.markdown import without_comments
-from errata.records.record import FOLDERS, Kind
+from errata.records.record import FOLDERS, Kind, canonical
 from errata.records.values import truth_of
 
 # What other tools, or people from memory, call our keys.
@@ -30,8 +30,8 @@ _OTHER_NAMES: Mapping[str, tuple[str, ...]] = {
 }
 # Close to ours, and meant as they stand.
 _COMMON_KEYS = ("reviewer", "reviewers", "reviewed", "sources", "resolver", "checked", "states", "projects")
-_CHECK_KEYS = ("forbid", "require", "unless", "catches", "allows")
-_ON_SWITCHES = ("enabled", "enable", "active", "published")
+_CHECK_KEYS = ("forbid", "require", "unless", "catches", "allows", "regex")
+_ON_SWITCHES = ("enabled", "enable", "active", "published", "enforced")
 _OFF_SWITCHES = (
     "disabled",
     "disable",
@@ -42,9 +42,15 @@ _OFF_SWITCHES = (
     "muted",
     "skip",
     "ignore",
+    "draft",
+    "wip",
 )
+_SCOPES: Mapping[str, tuple[str, ...]] = {"private": ("personal", "local"), "global": ("user",)}
+_HOOKIFY_EVENTS = ("bash", "file", "stop", "prompt")
+# How Windsurf and Kiro say it.
+_ALWAYS = (("trigger", "always_on"), ("inclusion", "always"))
 
-_KEY_OF_A_CHECK = re.compile(r"(?im)(?:^[ -]{0,20}|[{,] ?)\"?(?:target|forbid|require)\"?:")
+_KEY_OF_A_CHECK = re.compile(r"(?im)(?:^[ >-]{0,20}|[{,] ?)\"?(?:target|forbid|require)\"?:")
 _CHECK_IN_TEXT = re.compile(r"(?i)\s*checks?:\s*-\s*(?:target|forbid|require):")
 # A line of a header, in YAML, JSON or TOML, with a value that prose would not give that word.
 _SETTING = re.compile(r"""(?i)[\s{]{0,8}"?([a-z]+)"? ?[:=] ?["']?(.*?)["']?[\s,}]{0,8}""")
@@ -84,8 +90,15 @@ def idle_key(entry: Entry, kind: Kind, is_open: bool) -> str:
         return (
             f"`{key}: {word}` is ignored, since the folder gives the kind; move the file, or remove the key"
         )
-    if (key, word) in (("scope", "private"), ("private", "true")):
-        return f"`{key}: {word}` is ignored, since the folder gives the scope; save it again with --private"
+    if scope := _scope_meant(key, word):
+        remedy = f"save it again with --{scope}, or remove the key if the record is {scope} already"
+        return f"`{key}: {word}` is ignored, since the folder gives the scope; {remedy}"
+    if key == "scope" and "*" in word:
+        return "`scope` is ignored. Did you mean `paths`?"
+    if (key, word) in _ALWAYS:
+        return f"`{key}: {word}` is ignored; write `always: true`"
+    if key == "event" and word in _HOOKIFY_EVENTS:
+        return "`event` is ignored; if this is a hookify rule, move it out and give it to `errata import`"
     if not is_open:
         return ""
     if _switches_off(key, word):
@@ -106,6 +119,8 @@ def refuse_hidden_header(document: Document, known: Collection[str]) -> None:
         raise Unreadable(filled[0] + 1, f"mdformat has flattened the header; {remedy}")
     if len(opening) < 3 or "verbatim" in opening[0]:
         return
+    if opening[0] == "> ---" and key_of(opening[1].removeprefix("> ")) in known:
+        raise Unreadable(filled[0] + 1, "the record is inside a quotation; remove the `>` from each line")
     if opening[0].startswith(("```", "~~~")) and opening[1] == "---" and key_of(opening[2]) in known:
         raise Unreadable(filled[0] + 1, _FENCED)
     if document.header is not None and opening[0] == "---" and key_of(opening[1]) in known:
@@ -156,8 +171,21 @@ def idle_commands(commands: Sequence[str]) -> Iterator[str]:
             yield f"`commands` takes no pattern, so `{excerpt(command, 40)}` never fits; {remedy}"
 
 
+def idle_pattern(pattern: str) -> str:
+    """A message if the name of a recurring problem was taken for something to match."""
+    if re.search(r"^\^|\\[bs]", pattern):
+        return "`pattern` names a recurring problem, and matches nothing; give it to a check, as `forbid`"
+    return ""
+
+
 def is_a_placeholder(title: str) -> bool:
     return bool(_PLACEHOLDER.fullmatch(title[:200]))
+
+
+def _scope_meant(key: str, word: str) -> str | None:
+    if key in ("scope", "visibility"):
+        return canonical(word, _SCOPES)
+    return canonical(key, _SCOPES) if truth_of(word) else None
 
 
 def _switches_off(key: str, word: str) -> bool:

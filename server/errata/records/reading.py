@@ -179,6 +179,8 @@ def _doubts(parsed: ParsedFile, record: Record) -> Iterator[Problem]:
             yield Problem(record.file, entry.line_number, message)
     for why in pitfalls.idle_commands(record.commands):
         yield Problem(record.file, parsed.entries["commands"][-1].line_number, why)
+    if not record.checks and (message := pitfalls.idle_pattern(record.pattern)):
+        yield Problem(record.file, parsed.entries["pattern"][-1].line_number, message)
     if not record.checks and (line := pitfalls.checks_in_text(parsed.document)):
         yield Problem(record.file, line, "these checks are only text; move them into the header")
     if record.status == "open":

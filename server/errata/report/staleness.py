@@ -23,7 +23,7 @@ class DeadLinks:
     def names(self) -> str:
         names = ", ".join(name for names in self.by_key.values() for name in names)
         if "supersedes" in self.by_key:
-            return f"{names}; an older record that it superseded in turn would apply again"
+            return f"{names}; if that superseded an older record, see that the older one is still archived"
         return names
 
 
