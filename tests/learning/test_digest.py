@@ -115,3 +115,41 @@ def test_code_logs_and_quotations_are_no_sentences_of_the_user(message, own):
 def test_a_typed_line_with_a_mark_before_it_is_no_programs_output(errata, talk, mark):
     talk("a", f"{mark} always use uv for python")
     assert "always use uv for python" in errata("scan", "--digest").out
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "error: never swallow exceptions in handlers",
+        "[CRITICAL] never push to main",
+        "app.py:42: don't use print here",
+        "FAIL: you forgot the tests again",
+        "// comments are banned in this project",
+        "$ signs must be escaped in our templates",
+        "at 10:30:00 the cron must not run",
+    ],
+)
+def test_a_message_of_one_line_was_typed_whatever_it_looks_like(errata, talk, line):
+    talk("a", line)
+    assert lines(errata) == [(1, line)]
+
+
+@pytest.mark.parametrize(
+    ("message", "own"),
+    [
+        (
+            "a.ts:12: never use any\nb.ts:4: don't log it\nThanks",
+            ["a.ts:12: never use any", "b.ts:4: don't log it", "Thanks"],
+        ),
+        (
+            "$ npm test\nall failed\nyou ran npm again\nuse pnpm\n\nok",
+            ["you ran npm again", "use pnpm", "ok"],
+        ),
+        ("Two rules\n  always use pnpm\n  never use npm", ["Two rules", "always use pnpm", "never use npm"]),
+        ("## Never use npm\nIt breaks", ["Never use npm", "It breaks"]),
+        ("[1] never use npm\n[2] always write tests", ["[1] never use npm", "[2] always write tests"]),
+        ("Why?\na.rs:1:5: warning: it is never used\nerror: do not ask\n" + "| at main\n" * 9, ["Why?"]),
+    ],
+)
+def test_what_speaks_to_the_agent_was_typed_unless_it_is_in_a_long_output(message, own):
+    assert sentences(message) == own

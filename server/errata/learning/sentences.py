@@ -21,6 +21,13 @@ _PRINTED = re.compile(
 # People do not indent what they type, except a list.
 _INDENTED = re.compile(r"(?: {2,}|\t)(?![\s*•-]|\d{1,2}[.)] )")
 _HEADING = re.compile(r"#+ |[A-Z][\w-]{1,40}:\s*$")
+# How a line opens that speaks to the agent, perhaps after a mark such as `a.py:3:` or `[1]`.
+_SPOKEN = re.compile(
+    r"(?i)(?:\S{1,80}[:\]] |[^\w\s]{1,3} )?"
+    r"(?:always|never|do not|don.?t|stop|use|we|i|you(?! (?:can|may|should|must|have|are|need)))[ ']\w"
+)
+# In a longer message, such a line is more often a compiler's advice or a comment in code.
+_FEW_LINES = 8
 # A review bot's finding: its title, its grade, and its text.
 _FINDING = re.compile(r"(?m)^(?:.*\n\n)?(?:High|Medium|Low) Severity\n(?s:.*)")
 _INLINE_CODE = re.compile(r"`[^`\n]{1,200}`|(?<!\S)[@\w.:-]{0,60}/\S+")
@@ -42,11 +49,16 @@ def sentences(message: str) -> list[str]:
 def _typed_lines(text: str) -> Iterator[str]:
     """Once a program's output has begun, it goes on to the next empty line, or to the message's last."""
     lines = text.strip().splitlines()
-    # A heading has text below it. Alone, it is Claude Code's way to say "remember this".
     if len(lines) == 1:
-        lines = [lines[0].removeprefix("# ")]
+        # A heading has text below it. Alone, it is Claude Code's way to say "remember this".
+        yield lines[0].removeprefix("# ")
+        return
     is_output = False
     for number, line in enumerate(lines, 1):
+        if len(lines) <= _FEW_LINES and _SPOKEN.match(words := line.lstrip("# \t")):
+            is_output = False
+            yield words
+            continue
         if _PRINTED.match(line):
             is_output = True
             continue
