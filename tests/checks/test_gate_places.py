@@ -64,6 +64,69 @@ def test_each_repository_below_the_start_folder_has_its_own_rules(tmp_path, foun
     assert found("web/a.js") == [("web/a.js", "alert")]
 
 
+def test_repositories_may_lie_deeper_beside_a_link_to_one_that_is_outside(tmp_path, found, monkeypatch):
+    write(repository(tmp_path / "all/acme/api", "eval") / "a.js", "eval\n")
+    (tmp_path / "all/lib").symlink_to(repository(tmp_path / "lib", "alert"), target_is_directory=True)
+    monkeypatch.chdir(tmp_path / "all")
+    assert found() == found(".") == found("acme") == [("acme/api/a.js", "eval")]
+
+
+@pytest.fixture(params=[".bare", ".git"])
+def top(tmp_path, monkeypatch, request):
+    """A bare clone, with its worktrees beside it."""
+    source = repository(tmp_path / "source", "eval")
+    check = "{target: command, forbid: '^npm', catches: [yarn]}"
+    write(source / ".errata/rules/npm.md", f"---\nchecks: [{check}]\n---\n# Avoid npm\n")
+    commit(source)
+    git(tmp_path, "clone", "--quiet", "--bare", "source", f"top/{request.param}")
+    if request.param == ".bare":
+        write(tmp_path / "top/.git", "gitdir: ./.bare\n")
+    monkeypatch.chdir(tmp_path / "top")
+    return tmp_path / "top"
+
+
+def add_worktrees(top):
+    for name in ("fix/tax", "trunk"):
+        git(top, "worktree", "add", "--quiet", "-b", name, name)
+        write(top / name / "a.js", "alert eval\n")
+        git(top / name, "add", "a.js")
+
+
+@pytest.mark.parametrize("arguments", [[], ["--staged"], ["--base", "HEAD"], ["."]])
+def test_at_the_top_of_a_bare_clone_each_worktree_is_judged(top, found, monkeypatch, arguments):
+    add_worktrees(top)
+    assert found(*arguments) == [("fix/tax/a.js", "eval"), ("trunk/a.js", "eval")]
+    monkeypatch.chdir(top.parent / "top/fix")
+    assert len(found(*arguments)) == (1 if arguments == ["."] else 2)
+
+
+def test_at_the_top_of_a_bare_clone_commands_and_examples_meet_the_worktrees_rules(top, errata):
+    add_worktrees(top)
+    assert errata("check", "--command", "cd trunk && npm i").out == "command:1: [npm] Avoid npm\n"
+    assert "trunk/.errata/rules/npm.md:1: [npm]" in errata("check", "--examples").out
+    ran = errata("check", "--strict", "--command", "npm i")
+    assert (ran.code, "such as fix/tax" in ran.err) == (1, True)
+
+
+def test_a_rule_at_the_top_of_a_bare_clone_holds_in_each_worktree(top, found):
+    add_worktrees(top)
+    forbid(top / ".errata", "alert")
+    assert found("trunk") == [("trunk/a.js", "alert"), ("trunk/a.js", "eval")]
+
+
+def test_a_worktree_is_not_taken_for_the_package_of_its_name(top, found, open_memory):
+    add_worktrees(top)
+    forbid(top / "trunk/.errata", "alert")
+    write(top / "fix/tax/trunk/a.js", "alert\n")
+    assert found("fix/tax/trunk") == []
+    assert not open_memory(start=top / "fix/tax/trunk").search("alert")
+
+
+def test_a_bare_clone_with_no_worktree_says_so(top, errata):
+    ran = errata("check")
+    assert (ran.code, ran.err.count("\n"), "is a bare repository" in ran.err) == (2, 1, True)
+
+
 def test_a_submodule_has_its_own_rules_and_its_parents(project, home, found, monkeypatch):
     forbid(project / ".errata", "alert")
     add_submodule(project, repository(home / "lib", "eval"), "lib")

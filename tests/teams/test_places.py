@@ -231,13 +231,14 @@ def test_a_worktree_inside_the_main_checkout_reads_each_record_once(project, mem
 
 
 @pytest.mark.parametrize("path", ["../fix", ".worktrees/fix"])
-def test_a_command_that_enters_a_worktree_is_judged_by_its_rules(project, agent, path):
+def test_a_command_that_enters_a_worktree_is_judged_by_its_rules(project, agent, errata, path):
     forbid(project / ".errata", "npm")
     commit(project)
     git(project, "worktree", "add", "--quiet", path)
     forbid(project / path / ".errata", "yarn")
     (project / path / ".errata/rules/no-npm.md").unlink()
     assert run(agent, f"cd {path} && yarn", project).permission == "deny"
+    assert errata("check", "--command", f"cd {path} && yarn").code == 1
     assert run(agent, f"cd {path} && make && cd .errata && yarn", project).permission == "deny"
     assert run(agent, f"cd {path} && npm i", project).permission is None
     assert run(agent, f"npm i; cd {path} && make", project).permission == "deny"
@@ -318,3 +319,18 @@ def test_work_in_a_repository_outside_the_start_folder_is_told_once(project, tmp
     first, second = run(agent, "npm", beside), agent.before("Write", file_path=str(beside / "a"), content="")
     assert (first.permission, second) == (None, {})
     assert f"does not apply the records in {beside / '.errata'}," in first.notice
+
+
+@pytest.mark.parametrize("command", ["cd ../api && npm i", "git -C ../api push", "cd link && npm i"])
+def test_a_repository_outside_that_is_reached_by_a_command_or_a_link_is_told_of(
+    project, tmp_path, agent, command
+):
+    beside = repository(tmp_path / "api")
+    forbid(beside / ".errata", "npm")
+    (project / "link").symlink_to(beside, target_is_directory=True)
+    assert "does not apply the records" in run(agent, command, project).notice
+    write_through_link = {"tool_name": "Write", "tool_input": {"file_path": "link/a", "content": ""}}
+    assert (
+        "does not apply the records"
+        in agent.hook("PreToolUse", session_id="two", **write_through_link).notice
+    )

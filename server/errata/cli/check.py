@@ -1,20 +1,26 @@
 import os
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from errata.checks import audit, examples
+from errata.checks import audit, calls, examples
 from errata.checks.audit import Scope
 from errata.cli import check_history
 from errata.cli.terminal import FINDING, Json, note, opened, print_json
 from errata.errors import ErrataError
 from errata.memory import Memory
+from errata.records.display import one_line
 from errata.records.record import Record
 from errata.search.texts import statement
+from errata.store import work_trees
+from errata.store.project import Project
 from errata.wording import findings
 from errata.wording.findings import Printout
+
+_PARSING_SECONDS = 20.0
 
 
 class Format(StrEnum):
@@ -60,10 +66,9 @@ def run(
         if run_examples:
             _run_examples(memory, printout)
         elif command is not None:
-            result = audit.of_command(memory.project, memory.snapshot(), command, os.getcwd())
-            printout.add(_root(memory), result)
+            _judge_command(memory, command, printout)
         else:
-            for root, scope in audit.work_trees(memory.project, Scope(files or (), staged, base)).items():
+            for root, scope in _scopes(memory.project, Scope(files or (), staged, base)).items():
                 _judge_changes(_place(memory, root), scope, printout)
 
     if as_json:
@@ -76,12 +81,27 @@ def run(
         raise typer.Exit(FINDING)
 
 
-def _root(memory: Memory) -> Path:
-    return memory.project.root or memory.settings.start
+def _scopes(project: Project, scope: Scope) -> dict[Path, Scope]:
+    """The work trees that are meant. A folder that is none stands for those in it."""
+    below = work_trees.below(project)
+    if below and not scope.files:
+        return dict.fromkeys(below, scope)
+    # A project without git has files of its own, which its folders stand for.
+    if project.git_dir or not project.root:
+        files = []
+        for file in scope.files:
+            files += [root for root in below if root.is_relative_to(file.resolve())] or [file]
+        scope = replace(scope, files=files)
+    scopes = audit.work_trees(project, scope)
+    if bare := next(filter(work_trees.is_bare, scopes), None):
+        raise ErrataError(
+            f"{bare} is a bare repository, with no files to judge. Run this in a worktree of it."
+        )
+    return scopes
 
 
 def _place(memory: Memory, root: Path) -> Memory:
-    if root == _root(memory):
+    if root == memory.project.base:
         return memory
     place = memory.at(root) or memory
     place.catch_up(index=False)
@@ -89,16 +109,38 @@ def _place(memory: Memory, root: Path) -> Memory:
 
 
 def _run_examples(memory: Memory, printout: Printout) -> None:
-    result = audit.of_rules(memory.project, memory.snapshot())
-    printout.add(_root(memory), result)
-    for check in result.rulebook.checks:
-        for why in examples.failures(check):
-            printout.add_failed_example(check.rule, why)
+    tried: set[str] = set()
+    for root in (memory.project.base, *work_trees.below(memory.project)):
+        place = _place(memory, root)
+        result = audit.of_rules(place.project, place.snapshot())
+        printout.add(root, result)
+        for check in result.rulebook.checks:
+            if check.rule.file not in tried:
+                for why in examples.failures(check):
+                    printout.add_failed_example(check.rule, why)
+        tried.update(rule.file for rule in result.rulebook.rules)
+
+
+def _judge_command(memory: Memory, command: str, printout: Printout) -> None:
+    """By the rules that a hook would use."""
+    from errata.hooks import routing
+
+    call = calls.understand("Bash", {"command": command}, os.getcwd(), _PARSING_SECONDS)
+    if there := routing.where_it_runs(memory, call):
+        memory = _place(memory, there.project.base)
+    elif below := work_trees.below(memory.project):
+        example = one_line(below[0].relative_to(memory.project.base).as_posix())
+        printout.gaps.append(
+            f"The rules of the work trees below were not used. Run this in one, such as {example}."
+        )
+    printout.add(
+        memory.project.base, audit.of_command(memory.project, memory.snapshot(), command, os.getcwd())
+    )
 
 
 def _judge_changes(memory: Memory, scope: Scope, printout: Printout) -> None:
     result = audit.of_changes(memory.project, memory.snapshot(), scope)
-    printout.add(_root(memory), result)
+    printout.add(memory.project.base, result)
     for rule in result.added:
         printout.add_new_rule(rule, _nearest(memory, rule, {record.file for record in result.added}))
 

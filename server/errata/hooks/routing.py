@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from errata.checks.calls import Call
 from errata.clients.event import Event
 from errata.errors import ErrataError
 from errata.hooks.hook import Hook
@@ -38,7 +39,11 @@ def by_event(start: Memory, event: Event) -> Memory:
 
 def by_content(hook: Hook) -> Memory:
     """A script, or a request to lift a rule, may be about another place than the one where it is given."""
-    return _where_it_runs(hook) or _with_the_rule_to_lift(hook) or hook.memory
+    if _MAY_MOVE.search(hook.event.input_text("command")) and (
+        there := where_it_runs(hook.memory, hook.call)
+    ):
+        return there
+    return _with_the_rule_to_lift(hook) or hook.memory
 
 
 def note_outcome(hook: Hook) -> None:
@@ -57,31 +62,42 @@ def _folders_of(event: Event) -> list[Path]:
 
 def _out_of_reach(hook: Hook) -> Project | None:
     """The repository that a call works in, if it has records and lies outside the start folder."""
-    folders = _folders_of(hook.event)
-    if not folders or folders[0].is_relative_to(hook.project.base):
-        return None
-    if not (hook.call.writes or hook.call.script) or hook.memory.at(folders[0]):
-        return None
-    place = Project.find(hook.project.settings, folders[0])
-    return place if place.holds_its_records and os.path.isdir(place.folder) else None
+    for folder in map(Path, _worked_in(hook)):
+        if folder.is_relative_to(hook.project.base) or hook.memory.at(folder):
+            continue
+        place = Project.find(hook.project.settings, folder)
+        if place.holds_its_records and os.path.isdir(place.folder):
+            return place
+    return None
 
 
-def _where_it_runs(hook: Hook) -> Memory | None:
+def _worked_in(hook: Hook) -> list[str]:
+    if not hook.call.script:
+        return [os.path.dirname(file) for file in hook.call.writes][:_MOST_FOLDERS]
+    if not _MAY_MOVE.search(hook.call.script):
+        return [hook.cwd]
+    return sorted(filter(None, _working_folders(hook.call)))[:_MOST_FOLDERS]
+
+
+def _working_folders(call: Call) -> set[str | None]:
+    """None stands for one that only the running shell could name."""
+    working = [command for command in call.commands if command.words and command.words[0] not in _MOVING]
+    return {call.locate(git_folder(command.words), command) for command in working}
+
+
+def where_it_runs(memory: Memory, call: Call) -> Memory | None:
     """For a script that does all of its work in one other work tree, as `cd ../fix && make` does."""
-    if not _MAY_MOVE.search(hook.event.input_text("command")):
-        return None
-    working = [command for command in hook.call.commands if command.words and command.words[0] not in _MOVING]
-    folders = {hook.call.locate(git_folder(command.words), command) for command in working}
+    folders = _working_folders(call)
     if None in folders or len(folders) > _MOST_FOLDERS:
         return None
-    here = hook.project
+    here = memory.project
     roots = {Project.find(here.settings, Path(folder)).root for folder in filter(None, folders)}
     # A file that it writes counts too, unless that lies in no project, as a log in /tmp does.
-    for file in list(hook.call.writes)[:_MOST_FOLDERS]:
+    for file in list(call.writes)[:_MOST_FOLDERS]:
         if holder := Project.find(here.settings, Path(file).parent).root:
             roots.add(holder)
     root = roots.pop() if len(roots) == 1 else None
-    if root is None or root == here.root or not (there := hook.memory.at(root)):
+    if root is None or root == here.root or not (there := memory.at(root)):
         return None
     # A repository inside this project is judged as a package of it, so that it counts for the project's turn.
     return there if here.root is None or there.project.repository == here.repository else None

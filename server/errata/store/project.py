@@ -69,10 +69,11 @@ class Project:
 
     @lazy_property
     def main_checkout(self) -> Path | None:
-        """Only for a linked worktree, and not of a bare repository."""
-        if self.repository and self.repository != self.git_dir and self.repository.name == ".git":
-            return self.repository.parent
-        return None
+        """Only for a linked worktree. In a bare clone, the top folder whose `.git` leads to it stands in."""
+        if self.repository is None or self.repository == self.git_dir:
+            return None
+        top = self.repository.parent
+        return top if self.repository.name == ".git" or git_dir_of(top) == self.repository else None
 
     @lazy_property
     def outer(self) -> "Project | None":
@@ -262,8 +263,7 @@ class Project:
     def _cloned_folders(self, path: Path, base: Path) -> list[Folder]:
         """The folder, and in a linked worktree also the main checkout's."""
         found = [Folder(path, "project", base, is_cloned=True)]
-        if self.main_checkout and self.root:
-            theirs = self.main_checkout / path.relative_to(self.root)
+        if theirs := self._in_main_checkout(path):
             found.append(Folder(theirs, "project", base, is_cloned=True, is_inherited=True))
         return found
 
@@ -272,10 +272,22 @@ class Project:
         if self.settings.records_dir or not folder.is_relative_to(self.base):
             return
         while folder != self.base:
-            twin = self.main_checkout and self.main_checkout / folder.relative_to(self.base)
-            if _has_records(self.settings, folder) or (twin and _has_records(self.settings, twin)):
+            if _has_records(self.settings, folder) or self._has_records_in_main_checkout(folder):
                 yield folder
             folder = folder.parent
+
+    def _has_records_in_main_checkout(self, folder: Path) -> bool:
+        twin = self.main_checkout and self.main_checkout / folder.relative_to(self.base)
+        return bool(twin and _has_records(self.settings, twin) and self._in_main_checkout(folder / NAME))
+
+    def _in_main_checkout(self, path: Path) -> Path | None:
+        """None if another work tree lies there, as the worktrees of a bare clone do."""
+        if self.main_checkout is None:
+            return None
+        inner = path.relative_to(self.base)
+        if any(git_dir_of(self.main_checkout / above) for above in inner.parents[:-1]):
+            return None
+        return self.main_checkout / inner
 
     def _holder(self, file: str) -> Folder | None:
         holders = [folder for folder in self.folders if file.startswith(folder.prefix)]
