@@ -22,6 +22,8 @@ PASSING = [
     " Tasks:    4 successful, 4 total",
     "Found 2 errors (2 fixed, 0 remaining).",
     "✔ No ESLint warnings or errors",
+    "Checked 40 files in 31ms. No fixes applied.\nFound 2 warnings.",
+    "warning: unused import\n    Finished `dev` profile [unoptimized + debuginfo] target(s) in 1.20s",
 ]
 FAILING = [
     " 11 pass\n 1 fail\n 30 expect() calls",
@@ -37,6 +39,9 @@ FAILING = [
     "ruff.........Failed\n- files were modified by this hook\n\nAll checks passed!",
     " ✓ Compiled successfully\nFailed to compile.",
     "src/a.ts(3,1): error TS2304: Cannot find name 'x'.",
+    "Checked 40 files in 31ms. No fixes applied.\nFound 2 errors.",
+    "  × Some errors were emitted while running checks.",
+    " ERR_PNPM_RECURSIVE_RUN_NO_SCRIPT  None of the selected packages has a verify script",
 ]
 
 
@@ -70,6 +75,31 @@ def test_the_summary_decides_and_not_what_was_logged_before_it(output):
 )
 def test_a_run_is_judged_by_its_own_part_of_the_output(script, output, expected):
     assert result(script, output) == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "output", "expected"),
+    [
+        ("npx tsc --noEmit 2>&1 | tail -5", "", "passed"),
+        ("cd api && go vet ./... 2>&1 | head -30 && echo DONE", "DONE\n", "passed"),
+        ("eslint . || true", "", "passed"),
+        ("npm run types | tail", "\n> shop@1.0.0 types\n> tsc --noEmit\n\n", "passed"),
+        ("go vet ./... 2>&1 | head", "./cart.go:3:2: unreachable code", "hidden"),
+        ("npm run docs | tail", "\n> eslint@1.0.0 docs\n> ./docs.sh\n", "hidden"),
+        ("pytest | tail", "", "hidden"),
+        ("npx tsc | grep cart.ts", "", "hidden"),
+        ("go vet ./... 2>/dev/null | tail", "", "hidden"),
+        ("npx tsc > log; true", "", "hidden"),
+        ("faults=$(npx tsc | tail)", "", "hidden"),
+        ("timeout 5 npx tsc | tail", "", "hidden"),
+        ("biome check | grep Checked", "Checked 40 files in 31ms. No fixes applied.", "hidden"),
+        ("cargo test | tail", "    Finished `test` target(s) in 1s\n     Running unittests", "hidden"),
+    ],
+)
+def test_silence_is_the_verdict_of_a_tool_that_speaks_only_of_faults(script, output, expected):
+    action = imagined(script, Budget(5))
+    run = next(each for each in action.commands if each.command.words[0] != "cd")
+    assert runs.result_of(run, action, Ending(True, output)) == expected
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,8 @@ _DOES_NO_WORK_IN = {
 }
 _RUNS_TESTS = re.compile(r"test|\b(?:r?spec|jest|mocha|phpunit|pest|[nt]ox)\b", re.IGNORECASE)
 _FILTER = re.compile(r"\|&?\s*(?:grep|rg|sed|awk)\b")
+# With one of these, a tool may have spoken unheard: a redirect, a substitution, a filter or a time limit.
+_MUFFLES = re.compile(r">(?!&)|\$\(|`|(?<!\|)\|(?!\|)(?!&?\s*(?:head|tail|tee|cat)\b)|\bg?timeout ")
 _HEAD = re.compile(r"\|&?\s*head\b(?: +-(?:n *)?(\d{1,9}))?")
 _STATUS = re.compile(r"\$\?|\$\{PIPESTATUS\[0\]\}|\$\{?pipestatus\[1\]\}?")
 _NAMED_STATUS = re.compile(r"(?im)^[ \t]*(?:exit(?:[ _](?:code|status))?|rc|status)[:= ]+(\d+)[ \t]*$")
@@ -52,15 +54,16 @@ def result_of(invocation: Invocation, action: Action, ending: Ending) -> Result:
         return "passed"
     if decides and ending.succeeded is False and invocation is action.commands[-1]:
         return "failed"
-    if said := _read(invocation, action, summaries.plain(ending.output)):
+    if said := _read(invocation, action, ending):
         return said
     if ending.succeeded is False:
         return "failed"
     return "passed" if decides else "hidden"
 
 
-def _read(invocation: Invocation, action: Action, output: str) -> Result | None:
+def _read(invocation: Invocation, action: Action, ending: Ending) -> Result | None:
     """The output is that of the whole call."""
+    output = summaries.uncoloured(ending.output)
     at = next(index for index, each in enumerate(action.commands) if each is invocation)
     later = action.commands[at + 1 :]
     echoes = [each.command for each in action.commands if each.command.words[0] in ("echo", "printf")]
@@ -69,6 +72,9 @@ def _read(invocation: Invocation, action: Action, output: str) -> Result | None:
     # `pytest | tail && echo OK` says OK whatever happens.
     own_lines = {line for echo in echoes for line in (echo.printed or "").splitlines()}
     output = "\n".join(line for line in output.split("\n") if line not in own_lines or not line)
+    may_be_silent = ending.succeeded is not False and not _MUFFLES.search(action.script)
+    if may_be_silent and summaries.is_clean_silence(output, invocation.layers[-1].subject.text):
+        return "passed"
     return summaries.verdict(
         output,
         _kinds(invocation, action.commands),
