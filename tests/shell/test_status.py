@@ -52,6 +52,20 @@ SCRIPTS = [
     "bash -c 'lint; true' && push",
     "bash -c 'true; lint' && push",
     "lint && bash -c push",
+    "bash -ec 'lint; push'",
+    "bash -o pipefail -c 'lint | cat && push'",
+    "bash -euo pipefail -c 'lint | cat; push'",
+    "lint >/dev/null; rc=$?; push; exit $rc",
+    'cd . && lint\nstatus=$?\npush\nexit "${status}"\n',
+    "lint | cat; rc=$?; push; exit $rc",
+    "lint 2>&1 | cat; rc=${PIPESTATUS[0]}; push; exit $rc",
+    "cd . && lint 2>&1 | cat; rc=${PIPESTATUS[0]}; push; exit $rc",
+    "echo | lint | cat; rc=${PIPESTATUS[0]}; push; exit $rc",
+    "lint | cat && true; rc=${PIPESTATUS[0]}; push; exit $rc",
+    "push; lint | cat; exit ${PIPESTATUS[0]}",
+    "lint; rc=$?; push; rc=$?; exit $rc",
+    "lint; push; rc=$?; exit $rc",
+    "lint; rc=$?; push; echo exit $rc",
 ]
 
 

@@ -15,11 +15,20 @@ _GIVES_UP = re.compile(rb"(?s)(?:\{.*[;\s])?(?:exit(?: +(?:[1-9]\d*|\$\?))?|fals
 _EXITS = re.compile(rb"exit +[1-9]\d*")
 _ERREXIT = re.compile(rb"\bset +(?:-\S+ +)*([-+])(?:[a-z]*e|o +errexit)")
 _PIPEFAIL = re.compile(rb"\bset +(?:-\S+ +)*([-+])[a-z]*o +pipefail")
+# The rest of a script that ends with a status, at once or after keeping it in a variable.
+_EXITS_WITH = re.compile(
+    rb"""(?sx) [;\s]* (?: exit\ +"?(?P<now>\$\?|\$\{PIPESTATUS\[0\]\})
+    | (?P<name>\w+)=(?P<kept>\$\?|\$\{PIPESTATUS\[0\]\}) (?:(?!\b(?P=name)=).)* [;\n]\s*
+      exit\ +"?\$\{?(?P=name)\}? ) "? [;\s]*
+    """
+)
 
 
 def fails_the_call(command: Command) -> bool:
     """If so, a call that succeeded shows that the command did."""
-    return bool(command.nodes) and all(_reach(node) == math.inf for node in command.nodes)
+    return bool(command.nodes) and all(
+        _reach(node) == math.inf or _is_passed_to_exit(node) for node in command.nodes
+    )
 
 
 def guards(earlier: Command, later: Command) -> bool:
@@ -85,6 +94,21 @@ def _reach(node: "Node", within: "Node | None" = None) -> float:
             case _:
                 return reach
     return math.inf
+
+
+def _is_passed_to_exit(node: "Node") -> bool:
+    """As in `lint > log; rc=$?; tail log; exit $rc`."""
+    *_, (statement, script) = _upward(node)
+    found = _EXITS_WITH.fullmatch(script.text or b"", statement.end_byte - script.start_byte)
+    if not found:
+        return False
+    if (found["now"] or found["kept"]) == b"$?":
+        return _reach(node, within=statement) == math.inf
+    return any(_starts(whole, node) and whole.end_byte == statement.end_byte for _, whole in _upward(node))
+
+
+def _starts(pipeline: "Node", node: "Node") -> bool:
+    return pipeline.type == "pipeline" and _reach(node, within=pipeline.children[0]) == math.inf
 
 
 def _upward(node: "Node") -> Iterator[tuple["Node", "Node"]]:

@@ -99,8 +99,16 @@ def script_of(words: Sequence[str]) -> str | None:
             return " ".join(parts)
         case [name, *arguments] if name in _SHELLS:
             flags, operand = _shell_arguments(arguments)
-            return operand if "c" in flags and "n" not in flags else None
+            if operand and "c" in flags and "n" not in flags:
+                return _settings(flags, arguments) + operand
     return None
+
+
+def _settings(flags: str, arguments: Sequence[str]) -> str:
+    """The options of a shell that decide what a failure stops, as the first lines of its script."""
+    errexit = "set -e\n" if "e" in flags else ""
+    pipefail = "set -o pipefail\n" if "pipefail" in arguments else ""
+    return errexit + pipefail
 
 
 def script_file(words: Sequence[str]) -> Sequence[str]:
