@@ -154,6 +154,27 @@ def test_a_scratch_file_may_be_deleted_after_the_run(rule, turn):
     assert turn.stop()
 
 
+def test_a_new_file_that_git_ignores_is_scratch(project, rule, turn):
+    rule("tests", TESTS)
+    turn.commit(_gitignore="tmp/\nlocal.py\n")
+    write(project / "local.py", "DEBUG = True\n")
+    turn.write("tmp/try.py")
+    turn.write("tmp/try.py", "y")
+    turn.run("echo 1 > tmp/other.py")
+    assert not turn.stop()
+    turn.write("local.py")
+    assert "local.py was changed" in turn.stop()
+
+
+def test_a_companion_may_be_a_file_that_git_ignores(rule, turn):
+    rule("notes", {"target": "finish", "paths": "*.py", "require_change": "notes/*.md"})
+    turn.commit(_gitignore="notes/\n")
+    turn.write("a.py")
+    assert turn.stop()
+    turn.write("notes/today.md")
+    assert not turn.stop(again=True)
+
+
 @pytest.mark.parametrize(
     ("reply", "waits"),
     [

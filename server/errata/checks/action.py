@@ -59,6 +59,9 @@ class Ending(NamedTuple):
 class History(Protocol):
     """What the conversation has done so far. Paths are from the root, the latest change last."""
 
+    scratch: set[str]
+    """The files that it made where git ignores them, which the other lists leave out."""
+
     def changed(self) -> Sequence[str]: ...
 
     def changed_in_turn(self) -> Sequence[str]: ...

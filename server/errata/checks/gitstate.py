@@ -1,5 +1,6 @@
 """What git says of a work tree while an agent works in it. Nothing here writes to the repository."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -42,6 +43,14 @@ def uncommitted(root: Path) -> list[str]:
     try:
         return status(root).paths
     except ErrataError:
+        return []
+
+
+def ignored(root: Path, paths: Sequence[str]) -> list[str]:
+    try:
+        return fields(git(root, "check-ignore", "-z", "--stdin", given=b"\0".join(map(os.fsencode, paths))))
+    except ErrataError:
+        # This is also how git says that it ignores none.
         return []
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from errata.checks import branches, calls
+from errata.checks import branches, calls, gitstate
 from errata.checks.action import Ending, Invocation
 from errata.checks.changes import Change, text_at
 from errata.checks.surroundings import OnDisk
@@ -147,6 +147,9 @@ def _note_changes(hook: Hook, progress: Progress) -> None:
         # With no event before the call, it is taken at its word.
         if not versions[path] and not progress.knows(path) and file not in call.gone:
             versions[path] = str(time.time_ns())
+    made = [path for path, version in versions.items() if version and progress.is_unmade(path)]
+    if made and hook.project.root and hook.project.git_dir:
+        progress.scratch.update(map(mask, gitstate.ignored(hook.project.root, made)))
     progress.left(versions)
     watch = _watch(hook) if start else None
     if watch and watch.has_begun:

@@ -42,6 +42,8 @@ class Progress(State):
     """By path from the root, masked: even a file's name may hold a secret."""
     runs: dict[str, Run] = field(default_factory=dict)
     """The latest for each check, by its key."""
+    scratch: set[str] = field(default_factory=set)
+    """The files that the agent made where git ignores them. They are no part of its changes."""
 
     def changed(self) -> list[str]:
         return self._in_order(path for path, each in self.versions.items() if each.now != each.first)
@@ -58,6 +60,11 @@ class Progress(State):
 
     def knows(self, path: str) -> bool:
         return mask(path) in self.versions
+
+    def is_unmade(self, path: str) -> bool:
+        """Whether the file was missing when it was first seen, and the agent has not written it yet."""
+        seen = self.versions.get(mask(path))
+        return seen is not None and (seen.first, seen.written) == (ABSENT, _UNSEEN)
 
     def begin_turn(self) -> None:
         for path in self.changed_in_turn():
@@ -100,7 +107,8 @@ class Progress(State):
                 self.runs[check.key] = self._run(result, covered)
 
     def _in_order(self, paths: Iterable[str]) -> list[str]:
-        return sorted(paths, key=lambda path: self.versions[path].order)
+        work = (path for path in paths if path not in self.scratch)
+        return sorted(work, key=lambda path: self.versions[path].order)
 
     def _run(self, result: Result, paths: Sequence[str]) -> Run:
         new = {path for path in paths if self.versions[path].first == ABSENT}

@@ -48,7 +48,7 @@ class FinishTarget(Requiring):
         if self.require and changed and (result := history.result(check.key, changed)) != "passed":
             phrase = "{path} was changed, and {wanted} has not succeeded since"
             yield Finding(check, subject, self.unmet(check, phrase, result), once=_needs_an_answer(action))
-        elif path := self.lacks_companion(check, changed, history.changed()):
+        elif path := self.lacks_companion(check, changed, [*history.changed(), *history.scratch]):
             yield Finding(check, subject, self.companion("", path), once=_needs_an_answer(action))
 
 
