@@ -47,6 +47,8 @@ class Call:
     writes_unnamed: bool = False
     """Whether it writes a file that only the running shell could name."""
     is_cut_short: bool = False
+    _copies: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """For each file that it has copied to a new one, that one."""
     _real_paths: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     def locate(self, word: str, command: Command) -> str | None:
@@ -66,12 +68,15 @@ class Call:
         self.touched.append(files)
         for file, target in self._taken_by(command):
             budget.spend()
-            self._take(file, target)
+            self._take(file, target or self._copy_as_move(file))
             files.append(file)
+        copies = dict(self._copied_by(command))
         for file, text, appends in self._written_by(command):
             budget.spend()
             self._put(file, text, appends=appends)
             files.append(file)
+        # A copy that is written again is a file of its own.
+        self._copies = {file: copy for file, copy in self._copies.items() if copy not in files} | copies
         self.reads += self._read_by(command)
 
     def write(self, file: str, after: str | None) -> None:
@@ -110,6 +115,11 @@ class Call:
             if not os.path.islink(source) and not os.path.isdir(file) and self.text(file) is not None:
                 yield file, target and os.path.realpath(target)
 
+    def _copied_by(self, command: Command) -> Iterator[tuple[str, str]]:
+        for source, copy in writers.copied_by(command, partial(self.locate, command=command)):
+            if self.text(copy) is None:
+                yield source, copy
+
     def _read_by(self, command: Command) -> Iterator[str]:
         running = innermost(command)
         if not running.words or running.words[0] not in _READERS:
@@ -126,6 +136,14 @@ class Call:
         elif appends and present:
             text = present.removesuffix("\n") + "\n" + text
         self.write(file, text)
+
+    def _copy_as_move(self, file: str) -> str | None:
+        """To copy a file and then delete it is to move it. Gives the copy, as yet to be written."""
+        copy = self._copies.pop(file, None)
+        if copy is None or copy in self.gone:
+            return None
+        del self.writes[copy]
+        return copy
 
     def _take(self, file: str, target: str | None) -> None:
         """Delete the file, or move it to `target`."""

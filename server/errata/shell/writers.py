@@ -16,6 +16,8 @@ _MOST_FILES = 200
 _MOST_WILDCARDS = 4
 _EDITORS = ("sed", "gsed", "perl")
 _DATED = ("-d", "-r", "-t")
+# The option after which each names the file that it downloads to.
+_SAVES_TO = {"curl": re.compile(r"-[fkLsS#]*o|--output"), "wget": re.compile(r"-[cq]*O|--output-document")}
 _IN_PLACE = re.compile(r"-[nErsuzpl0-9w]*i|--in-place")
 _SCRIPT_FOLLOWS = re.compile(r"-[a-zE]*[ef]|--expression|--file")
 # On macOS, `sed -i` is followed by one.
@@ -38,6 +40,8 @@ def named_by(command: Command, locate: Locate) -> Iterator[tuple[Output, str | N
         files = (file for file in matching(_operands(arguments), locate) if not os.path.exists(file))
     elif name in ("cp", "mv"):
         files = (target for _, target in _transfers(arguments, locate))
+    elif option := _SAVES_TO.get(name):
+        files = (word for before, word in pairwise(arguments) if option.fullmatch(before) and word != "-")
     yield from ((Output(file, appends=True), None) for file in islice(files, _MOST_FILES))
 
 
@@ -48,6 +52,13 @@ def taken_by(command: Command, locate: Locate) -> Iterator[tuple[str, str | None
         files = matching([word for word in arguments if not word.startswith("-")], locate)
         yield from ((file, None) for file in islice(files, _MOST_FILES))
     elif name == "mv":
+        yield from (pair for pair in islice(_transfers(arguments, locate), _MOST_FILES) if pair[0])
+
+
+def copied_by(command: Command, locate: Locate) -> Iterator[tuple[str, str]]:
+    """Each path that is copied, and its copy."""
+    name, arguments = _program(command)
+    if name == "cp":
         yield from (pair for pair in islice(_transfers(arguments, locate), _MOST_FILES) if pair[0])
 
 
