@@ -80,7 +80,7 @@ INNOCENT = [
     "git checkout main && git worktree add .trees/a && cd .trees/a && git commit -m x",
     "git checkout main && git rebase main fix && git push --force-with-lease",
     "rm -rf node_modules package-lock.json .venv uv.lock",
-    "rm -rf cmake-build-debug api/bin/Debug",
+    "rm -rf cmake-build-debug api/bin/Debug app/web-dist",
     "echo a > src/.env.ts",
     "HUSKY=0 npm ci && git commit -m x",
     "git checkout main && git pull && git push origin --delete fix",
