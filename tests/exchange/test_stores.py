@@ -419,3 +419,9 @@ def test_a_stub_or_a_wish_is_no_lesson(errata, project, name, text):
 def test_a_few_words_are_a_lesson(errata, project, name, text):
     write(project / f".learnings/{name}.md", text)
     assert len(errata("import", ".learnings", "--json").json["added"]) == 1
+
+
+def test_a_lesson_that_was_just_imported_is_not_stale(errata, project):
+    text = "## [LRN-20260304-001] tooling\n### Summary\nUse pnpm\n### Details\nIt broke\n### Tags\nnode\n"
+    errata("import", write(project / ".learnings/LEARNINGS.md", text))
+    assert "Stale" not in errata("doctor").out

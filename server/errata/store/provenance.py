@@ -40,7 +40,7 @@ class _SourceFile:
             question = (record.quote, "")
         elif record.kind != "rule" and (record.text or record.what_happened):
             # Its title may be ours, or the file's name.
-            question = ("", f"{record.text}\n{record.what_happened}\n{record.solution_candidates}")
+            question = ("", f"{record.text}\n\n{record.what_happened}\n\n{record.solution_candidates}")
         else:
             question = (record.title, record.text)
         if question not in self._answers:
