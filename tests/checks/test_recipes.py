@@ -89,6 +89,7 @@ INNOCENT = [
     "git checkout main && gh pr checkout 7 && git commit -m x",
     "cd ../trial && git init && git commit -n -m x && git push origin main",
     "rm -rf dist/*",
+    'S="C:/Users/me/AppData/Local/Temp/trial" && rm -rf "$S/old"',
     "rm -rf web/node_modules",
     "rm -rf __pycache__ .pytest_cache *.egg-info",
     "rm -rf {dist,build} packages/*/dist {project}/coverage",

@@ -11,6 +11,7 @@ from errata.shell.state import entered
 _PROJECT_ROOT = re.compile(r"\$\(\s*git rev-parse --show-toplevel\s*\)|\$\{?CLAUDE_PROJECT_DIR\b\}?")
 _EXPANSION = re.compile(r"\$[\w({]")
 _EXPANSION_AS_NAME = re.compile(r"(?:^|/)\$(?:\w+|\{.*|\(.*)$")
+_WINDOWS_DRIVE = re.compile(r"[A-Za-z]:[/\\]")
 _GIT_BASH_DRIVE = re.compile(r"^(?:/cygdrive)?/([A-Za-z])(?:[/\\]|$)")
 
 
@@ -18,7 +19,11 @@ def spelled(word: str, command: Command, cwd: str) -> str | None:
     """The absolute path, links not followed; None if only the running shell could tell."""
     if "\0" in word:
         return None
-    path = os.path.join(cwd, native(entered(command.folder, word, command.variables)))
+    named = native(entered(command.folder, word, command.variables))
+    # In a transcript from Windows, or under WSL, it is no name in the working directory.
+    if _WINDOWS_DRIVE.match(named) and sys.platform != "win32":
+        return None
+    path = os.path.join(cwd, named)
     *above, below_root = _PROJECT_ROOT.split(path)
     if above:
         path = f"{_root_above(cwd)}{below_root}"
