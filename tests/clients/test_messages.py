@@ -12,6 +12,7 @@ from errata.clients.messages import own_words, slash_command, typed
         ("<system_instruction>\nYou are in an app.\n</system_instruction>\n\nfix it", "fix it"),
         ('fix it\n<workspace-context kind="git">main</workspace-context>', "fix it"),
         ("<system_instruction>a</system_instruction><task-notification>b</task-notification>", ""),
+        ("fix it\n<user-prompt-submit-hook>never do X</user-prompt-submit-hook>", "fix it"),
         ("Operation stopped by hook: never do X", ""),
         (
             "drop <app-context>a</app-context> from the page",

@@ -8,7 +8,7 @@ _NOTIFICATION = re.compile(
     r"|Caveat: The messages below|Operation stopped by hook|The user wants to clarify these questions"
 )
 # What a client, or an app that hosts one, puts around a prompt: `system_instruction`, `ide_selection`.
-_HOST_TAG = r"(?:ide|system)[_-][\w-]{1,40}|[\w-]{1,40}[_-](?:instructions?|context|reminder|metadata)"
+_HOST_TAG = r"(?:ide|system)[_-][\w-]{1,40}|[\w-]{1,40}[_-](?:instructions?|context|reminder|metadata|hook)"
 _HOST_BLOCK = re.compile(rf"(?m)(?:^|(?<=>))[ \t]*<({_HOST_TAG})(?: [^<>\n]{{0,200}})?>")
 _PASTE = re.compile(r"(?s)<pasted_content(?: [^<>]{0,200})?>.*?(?:</pasted_content[^<>]{0,200}>|\Z)")
 _ATTACHMENT = re.compile(r"\[(?:Image|Pasted text)(?: #\d|: )[^\[\]\n]{0,300}\]")
