@@ -106,7 +106,9 @@ def test_what_a_resumed_conversation_repeats_counts_once(project, converse, erra
     assert (ran["rules"][0]["count"], ran["turns"]) == (2, 2)
 
 
-@pytest.mark.parametrize("root", ["/Users/other/shop", "{project}/.claude/worktrees/gone"])
+@pytest.mark.parametrize(
+    "root", ["/Users/other/shop", "/Users/other/worktrees/shop/fix", "{project}/.claude/worktrees/gone"]
+)
 def test_paths_of_another_checkout_are_read_as_ours(project, converse, errata, root):
     root = root.format(project=project)
     rule(project, "log", {"target": "edit", "forbid": "console", "paths": "/src/"})

@@ -23,7 +23,8 @@ from errata.store.project import Project
 
 _RESULTS = ("PostToolUse", "PostToolUseFailure")
 _HOLDING_PATHS = ("command", "file_path", "notebook_path")
-_WORKTREE = re.compile(r".*worktrees[/\\][^/\\]+")
+# Only here is a worktree known to lie one level down: `~/worktrees/REPOSITORY/BRANCH` is common too.
+_WORKTREE = re.compile(r".*[/\\]\.(?:claude[/\\])?worktrees[/\\][^/\\]+")
 
 
 def try_checks(
