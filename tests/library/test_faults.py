@@ -88,6 +88,7 @@ def reader(on_postgres, database):
         (IN_A_SCHEMA, "SELECT"),
         (f"{IN_A_SCHEMA}; GRANT USAGE ON SCHEMA extensions TO PUBLIC", "SELECT"),
         ("SELECT", "ALTER TABLE errata_records ENABLE ROW LEVEL SECURITY"),
+        (f"{IN_A_SCHEMA}; ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC", "SELECT"),
         ("CREATE ROLE anon", "SELECT"),
     ],
 )
@@ -101,17 +102,27 @@ def test_a_database_that_is_set_up_like_supabases_works(
     assert recalled(elsewhere(library=reader())) == [f"shop:{shared.id}"]
 
 
-def test_doctor_counts_the_library_and_names_a_missing_policy(
-    on_postgres, database, memory, errata, reader, monkeypatch
+NO_POLICY = "ALTER TABLE errata_records ENABLE ROW LEVEL SECURITY; DROP POLICY errata ON errata_records"
+
+
+@pytest.mark.parametrize(
+    ("hiding", "remedy"),
+    [
+        (NO_POLICY, "CREATE POLICY errata ON errata_records"),
+        (f"{NO_POLICY}; CREATE POLICY p ON errata_records TO owner USING (true)", "CREATE POLICY errata"),
+        ("CREATE SCHEMA ci; ALTER TABLE errata_records SET SCHEMA ci", "GRANT USAGE ON SCHEMA ci"),
+    ],
+)
+def test_doctor_counts_the_library_and_names_what_hides_it(
+    on_postgres, database, memory, errata, reader, monkeypatch, hiding, remedy
 ):
     memory.save(Record("lesson", LESSON))
     publish(memory)
     monkeypatch.setenv("ERRATA_LIBRARY", reader())
     assert "Library  1 record" in errata("doctor").out
-    hiding = "ALTER TABLE errata_records ENABLE ROW LEVEL SECURITY; DROP POLICY errata ON errata_records"
     database.execute(hiding, on_postgres)
     ran = errata("doctor")
-    assert (ran.code, "CREATE POLICY errata ON errata_records" in ran.out) == (1, True)
+    assert (ran.code, remedy in ran.out) == (1, True)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,12 @@ FROM pg_extension WHERE extname = 'vector';
 """
 # It leaves access to GRANT alone, should row-level security be switched on.
 _POLICY = "CREATE POLICY errata ON errata_records USING (true)"
-_HAS_A_POLICY = "SELECT 1 FROM pg_policy WHERE polrelid = 'errata_records'::regclass"
+# Role 0 is PUBLIC.
+_HAS_A_POLICY = """
+SELECT 1 FROM pg_policy, unnest(polroles) AS role
+WHERE polrelid = 'errata_records'::regclass AND (role = 0 OR pg_has_role(role, 'USAGE'))
+"""
+_ITS_SCHEMA = "SELECT relnamespace::regnamespace::text FROM pg_class WHERE relname = 'errata_records'"
 _TABLE = f"""
 CREATE EXTENSION IF NOT EXISTS vector;
 {_FIND_PGVECTOR}
@@ -46,7 +51,8 @@ WITH (m = 24, ef_construction = 256) WHERE model_key = {key}
 # For readers who may not use pgvector's schema. The names in such a body are looked up once, by its creator.
 _DISTANCE = """
 CREATE FUNCTION {name}(embedding vector, query text) RETURNS float8 IMMUTABLE PARALLEL SAFE
-RETURN embedding::vector({dimensions}) <#> query::vector
+RETURN embedding::vector({dimensions}) <#> query::vector;
+GRANT EXECUTE ON FUNCTION {name} TO PUBLIC
 """
 _UPSERT = """
 INSERT INTO errata_records VALUES (%s, %s, %s, %s, %s, %s, %s, %s)
@@ -74,7 +80,14 @@ class Postgres:
 
     def count(self) -> int:
         query = "SELECT count(*), row_security_active('errata_records') FROM errata_records"
-        [(count, is_filtered)] = self._publishing.rows(query) or [(0, False)]
+        counted = self._publishing.rows(query)
+        if not counted and (schemas := self._publishing.rows(_ITS_SCHEMA)):
+            schema = schemas[0][0]
+            raise ErrataError(
+                f"The library lies in the schema {schema}, where this role does not look."
+                f" Run GRANT USAGE ON SCHEMA {schema} for the role, and add the schema to its search_path."
+            )
+        [(count, is_filtered)] = counted or [(0, False)]
         if is_filtered and not count and not self._publishing.rows(_HAS_A_POLICY):
             raise ErrataError(f"Row-level security hides the library. As its owner, run: {_POLICY}")
         return int(count)
