@@ -202,3 +202,8 @@ def test_a_limit_of_any_size_is_taken(memory, errata):
 def test_a_project_is_written_when_the_state_folder_cannot_be(project, open_memory, tmp_path):
     memory = open_memory(state=write(tmp_path / "file", "") / "state")
     assert memory.get(memory.save(Record("rule", "Use tabs")).record.id).title == "Use tabs"
+
+
+def test_one_id_is_resolved_like_a_list_of_one(memory):
+    lesson = memory.save(Record("lesson", "Start the database first")).record
+    assert [record.status for record in memory.resolve(lesson.id, "A script does it")] == ["resolved"]

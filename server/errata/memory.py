@@ -246,10 +246,11 @@ class Memory:
             removed = [each for each in self.trash.contents() if not each.is_spare]
             adoption = Adoption(self.project, snapshot.all, removed)
             adopted = adoption.take(arrivals)
+            added = {each.record.file: each.record for each in adopted if each.outcome == "added"}
             # One by one: if this is cut short, the next call adds the rest.
             for done, change in enumerate([] if dry_run else adoption.changes):
                 progress("Writing", done, len(adoption.changes))
-                self._write([change])
+                self._apply([(added[str(change.path)], change)])
         return adopted
 
     def revise(self, id: str, /, **changes: Any) -> Saved:
@@ -283,6 +284,7 @@ class Memory:
 
     def resolve(self, ids: Sequence[str], resolution: str, prescription: str = "") -> list[Record]:
         """Mark lessons and decisions as fixed, all or none."""
+        ids = [ids] if isinstance(ids, str) else ids
         if not (ids and resolution.strip()):
             raise ErrataError("Give at least one id, and a resolution that says what fixed it.")
         if prescription and not (prescription := canonical(prescription, PRESCRIPTIONS) or ""):

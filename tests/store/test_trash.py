@@ -68,3 +68,21 @@ def test_the_order_holds_when_the_clock_is_set_back(memory, monkeypatch):
     monkeypatch.setattr("errata.store.trash.time", SimpleNamespace(time=lambda: 1e9, time_ns=lambda: 10**18))
     memory.revise(id, why="v3")
     assert memory.restore(id).why == "v2"
+
+
+def test_what_was_imported_comes_back_after_git_clean(project, errata):
+    write(project / "CLAUDE.md", "- Always write the test first\n")
+    errata("import", "CLAUDE.md")
+    git(project, "clean", "-fdq")
+    (missing,) = errata("restore", "--json").json
+    assert errata("restore", missing["id"]).out.endswith("Always write the test first\n")
+
+
+def test_a_forget_by_paths_that_was_cut_short_can_be_repeated(project, errata):
+    paths = [f".errata/rules/{name}.md" for name in ("tone", "tabs")]
+    for path in paths:
+        write(project / path, path)
+    errata("forget", paths[0])
+    ran = errata("forget", *paths)
+    assert (ran.code, ran.err, errata("list").out) == (0, "Already in the trash: [tone]\n", "")
+    assert errata("forget", *paths).out == ""

@@ -1,7 +1,6 @@
 """All the records at one moment, sorted out for the questions that are asked of them."""
 
 import datetime as dt
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -330,13 +329,8 @@ class Catalog:
     def _with_path(self, path: str) -> list[Record]:
         if not path.lower().endswith((".md", ".markdown")):
             return []
-        # The root comes first, since that is where the paths start that we print.
-        for start in (self.project.base, self.project.settings.start):
-            given = start / os.path.expanduser(path.replace("\0", ""))
-            spellings = dict.fromkeys((os.path.normpath(given), os.path.realpath(given)))
-            if found := [self.at(file) for file in spellings if file in self._versions]:
-                return found
-        return []
+        files = [file for file in self.project.meanings(path) if file in self._versions]
+        return [self.at(file) for file in files[:1]]
 
     @lazy_property
     def _backlinks(self) -> dict[str, list[Record]]:

@@ -221,6 +221,12 @@ class Project:
             return path.relative_to(self.root).as_posix()
         return str(path)
 
+    def meanings(self, typed: str) -> Iterator[str]:
+        """The files that a typed path may stand for. The root comes first, as in the paths that are shown."""
+        for start in (self.base, self.settings.start):
+            path = start / os.path.expanduser(typed.replace("\0", ""))
+            yield from (os.path.normpath(path), os.path.realpath(path))
+
     def is_record(self, file: str) -> bool:
         return self._holder(file) is not None
 

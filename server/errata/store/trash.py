@@ -170,7 +170,7 @@ class Trash:
 def versions_of(id: str, contents: list[Trashed]) -> list[Trashed]:
     """Those with this id, else those whose id starts so."""
     wanted = id.strip().strip("[]").lower()
-    exact = [trashed for trashed in contents if trashed.id.lower() == wanted]
+    exact = [trashed for trashed in contents if trashed.id.lower() in (wanted, id.lower())]
     if exact or not wanted:
         return exact
     return [trashed for trashed in contents if trashed.id.lower().startswith(id_starts(wanted))]
