@@ -94,6 +94,7 @@ def test_a_warning_is_told_once(agent, memory):
         ("cursor-vscode", False),
         ("Windsurf", False),
         ("claude-ai", False),
+        ("Visual Studio Code", False),
     ],
 )
 def test_the_hook_is_listed_only_where_it_may_be_needed_and_can_always_be_called(

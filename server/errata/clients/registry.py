@@ -15,6 +15,8 @@ _ALL = (
 )
 CLIENTS = {client.name: client for client in _ALL}
 INSTALLABLE = {client.name: client for client in _ALL if not client.has_plugin}
+# How the names begin of other MCP clients, none of which has a hook that calls a tool.
+_OTHERS = ("visual studio code", "zed", "cline")
 
 
 def client_named(name: object) -> Client:
@@ -24,4 +26,7 @@ def client_named(name: object) -> Client:
 
 def may_call_hook_tool(mcp_name: str) -> bool:
     """Of the client that introduces itself so. One that we do not know might."""
-    return all(client.calls_hook_tool for client in _ALL if mcp_name.lower().startswith(client.mcp_names))
+    name = mcp_name.lower()
+    if name.startswith(_OTHERS):
+        return False
+    return all(client.calls_hook_tool for client in _ALL if name.startswith(client.mcp_names))
