@@ -105,6 +105,13 @@ def test_a_server_that_outlasts_git_init_saves_where_the_next_one_looks(home, op
     assert titles(open_memory(start=folder)) == ["Be brief", "Call me captain"]
 
 
+def test_a_server_with_no_hooks_finds_the_project_that_its_folder_becomes(home, open_memory, connect):
+    (home / "new").mkdir()
+    agent = connect(open_memory(start=home / "new"))
+    repository(home / "new")
+    assert "] .errata/rules/use-tabs" in agent.call("add_rule", title="Use tabs")
+
+
 def test_a_clone_of_something_else_in_the_same_folder_is_another_repository(project, open_memory):
     git(project, "remote", "add", "origin", "git@example.invalid:acme/shop.git")
     open_memory().save(Record("rule", "Call me captain", scope="private"))

@@ -116,6 +116,9 @@ class Server(MCPServer[None]):
         if name not in TOOLS:
             raise ErrataError(f"There is no such tool. Call one of: {', '.join(TOOLS)}.")
         memory = self.hooks.memory_for(name, arguments)
+        if memory.project.root is None:
+            # The start folder may have become a project since, with no hook to say so.
+            memory = memory.at(memory.settings.start) or memory
         answer = TOOLS[name].call(memory, arguments)
         # They stay for the hooks, which show them to the user. Some clients have no hooks.
         warnings = [warning for warning in dict.fromkeys(memory.warnings) if warning not in self._warned]
