@@ -1,7 +1,6 @@
 """Which project a folder belongs to, and which folders of records apply there."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,13 +9,11 @@ from errata.errors import ErrataError
 from errata.lazy import lazy_property
 from errata.records.record import Record
 from errata.settings import Settings
+from errata.store import naming, tracked
 from errata.store.folders import MUTED, NAME, PRIVATE, Folder, enclosing_folder
-from errata.store.git import branch_in, fields, first_line, git, git_dir_of, is_submodule
+from errata.store.git import branch_in, first_line, git_dir_of, is_submodule
 from errata.store.identity import Identity, digest
 from errata.store.listing import stays_inside
-
-# Outside git nothing says what to ignore, and the folder may be anything.
-_MOST_FILES = 200_000
 
 
 @dataclass(frozen=True)
@@ -106,7 +103,7 @@ class Project:
     def name(self) -> str:
         if self.settings.project or not (self.root and self.repository):
             return self.settings.project
-        name = self._origin_name or self._folder_name(self.root, self.repository)
+        name = self._origin_name or naming.by_folder(self.root, self.repository, self.git_dir)
         if self.identity and not self.holds_its_records:
             # Its records lie among others', and only this name says whose they are.
             name = self._origin_name or self.identity.unique_name(name)
@@ -236,14 +233,7 @@ class Project:
 
     def files(self) -> list[str] | None:
         """The paths from the root, without those that git ignores."""
-        if not self.root:
-            return None
-        try:
-            listed = git(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        except ErrataError:
-            return _walk(self.root)
-        names = dict.fromkeys(fields(listed))
-        return [name for name in names if os.path.lexists(self.root / name)]
+        return tracked.files_of(self.root) if self.root else None
 
     def require_inside(self, file: Path) -> None:
         """Before a write: a cloned repository may hold a link to anywhere."""
@@ -309,30 +299,9 @@ class Project:
             return Folder(records, "project", base, is_cloned=True, is_inherited=True)
         return None
 
-    def _folder_name(self, root: Path, repository: Path) -> str:
-        if repository.name in (".git", ".bare"):
-            return repository.parent.name
-        # The worktrees of a bare repository have no main one to be named after.
-        return root.name if repository == self.git_dir else repository.name.removesuffix(".git")
-
     @lazy_property
     def _origin_name(self) -> str:
-        # The host is left out: it may hold a password or a port, and differs between SSH and HTTPS.
-        url = self._origin()
-        host = re.match(r"(?!file:)(?:[\w+]+://[^/]*|[^/\\]{2,}:)", url)
-        if host:
-            url = url[host.end() :]
-        parts = re.split(r"[/\\]+", url.strip("/").removesuffix(".git"))
-        return "/".join(parts[-2:]) if host else parts[-1]
-
-    def _origin(self) -> str:
-        if not (self.git_dir and self.repository):
-            return ""
-        try:
-            config = str(self.repository / "config")
-            return git(self.repository, "config", "--file", config, "remote.origin.url").decode().strip()
-        except (ErrataError, UnicodeDecodeError):
-            return ""
+        return naming.by_origin(self.repository) if self.git_dir and self.repository else ""
 
 
 def same_project(one: str, other: str) -> bool:
@@ -347,12 +316,3 @@ def _has_records(settings: Settings, folder: Path) -> bool:
     # With ERRATA_HOME elsewhere, a leftover ~/.errata does not make the home folder a project.
     central = (settings.home, Path(os.path.expanduser(f"~/{NAME}")).resolve())
     return (folder / NAME).resolve() not in central
-
-
-def _walk(root: Path) -> list[str] | None:
-    files: list[str] = []
-    for folder, _, names in os.walk(root):
-        files += (Path(folder, name).relative_to(root).as_posix() for name in names)
-        if len(files) > _MOST_FILES:
-            return None
-    return files

@@ -1,4 +1,4 @@
-"""What only git knows about records folders: where they are, which are missing, and what is new in one."""
+"""What git knows of a work tree: its files, where its records are, which are missing and which are new."""
 
 import contextlib
 import os
@@ -12,6 +12,8 @@ from errata.store.git import fields, git
 
 _SUBMODULE_MODE = "160000"
 _LEFT_OUT_TAG = "S"
+# Outside git nothing says what to ignore, and the folder may be anything.
+_MOST_FILES = 200_000
 
 
 @dataclass
@@ -34,6 +36,15 @@ class Inventory:
             message = "not loaded: the sparse checkout leaves it out; name it to git sparse-checkout add"
             found.append(Problem(folder, 1, message))
         return found
+
+
+def files_of(root: Path) -> list[str] | None:
+    """The paths from the root, without those that git ignores. None if, outside git, they are too many."""
+    try:
+        listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    except ErrataError:
+        return _walk(root)
+    return [name for name in dict.fromkeys(fields(listed)) if os.path.lexists(root / name)]
 
 
 def missing(root: Path, git_dir: Path) -> list[Problem]:
@@ -129,3 +140,12 @@ def unchanged_since(commit: str, folder: Folder, files: list[str]) -> set[str]:
 def _files(folder: Folder, *arguments: str) -> set[str]:
     names = fields(git(folder.path, *arguments, "--", "."))
     return {str(folder.path / name) for name in names}
+
+
+def _walk(root: Path) -> list[str] | None:
+    files: list[str] = []
+    for folder, _, names in os.walk(root):
+        files += (Path(folder, name).relative_to(root).as_posix() for name in names)
+        if len(files) > _MOST_FILES:
+            return None
+    return files
