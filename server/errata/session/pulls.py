@@ -10,9 +10,8 @@ from errata.store.folders import Folder
 from errata.store.journal import Journal
 from errata.store.project import Project
 
-# Marks a repository as seen, also while it has no rule.
-_SEEN = "-"
-# Before the commit whose rules were there when the user came, and so are no news in any package.
+# Marks a repository as seen. After it comes the commit, if there was one, whose rules were there when the
+# user came, and so are no news in any package.
 _CAME_AT = "-at:"
 
 
@@ -25,9 +24,11 @@ def new_from_git(snapshot: Snapshot, journal: Journal, altered: Sequence[Record]
     committed = {v: rule for v, rule in snapshot.binding_rules.items() if snapshot.is_committed(rule)}
     unknown = {version: rule for version, rule in committed.items() if version not in known}
     again = [rule for version, rule in committed.items() if version in known and rule in altered]
-    if _SEEN in known and not (unknown or again):
+    came_at = next((mark.removeprefix(_CAME_AT) for mark in known if mark.startswith(_CAME_AT)), None)
+    is_first_sight = came_at is None
+    if not (is_first_sight or unknown or again):
         return []
-    marks = [] if _SEEN in known else [_SEEN, _CAME_AT + tracked.before_pull(snapshot.project.base)]
+    marks = [_CAME_AT + tracked.before_pull(snapshot.project.base)] if is_first_sight else []
     if not journal.get_to_know([*marks, *unknown]):
         # Or they would be announced in every session.
         return []
@@ -35,7 +36,6 @@ def new_from_git(snapshot: Snapshot, journal: Journal, altered: Sequence[Record]
     by_folder: dict[Folder, list[Record]] = defaultdict(list)
     for rule in (*unknown.values(), *again):
         by_folder[snapshot.folder_of(rule)].append(rule)
-    came_at = next((mark.removeprefix(_CAME_AT) for mark in known if mark.startswith(_CAME_AT)), "")
     met = {version.rpartition(" ")[0] for version in known}
     saves, arrived = journal.usage("saved"), []
     for folder, rules in by_folder.items():
@@ -43,7 +43,7 @@ def new_from_git(snapshot: Snapshot, journal: Journal, altered: Sequence[Record]
             continue
         files = [rule.file for rule in rules]
         # At first sight everything is unknown, and only the latest pull is news.
-        pulled = tracked.as_committed(folder, files) if _SEEN in known else tracked.just_pulled(folder, files)
+        pulled = tracked.just_pulled(folder, files) if is_first_sight else tracked.as_committed(folder, files)
         old = tracked.unchanged_since(came_at, folder, files) if came_at else set()
         for rule in rules:
             is_own = saves.of(rule, "saved").count and snapshot.project.full_name(rule) not in met
