@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from errata import ErrataError, Settings
-from errata.store import project as projects
+from errata.store.git import git as run_git
 from errata.store.project import Project
 from tests.conftest import git
 
@@ -61,10 +61,10 @@ def test_errata_dir_is_taken_from_the_root_and_each_folder_is_read_once(project,
 
 def test_a_failed_git_command_is_our_error(home):
     with pytest.raises(ErrataError, match="git log failed"):
-        projects.git(home, "log")
+        run_git(home, "log")
 
 
 def test_git_does_not_read_our_standard_input(home):
-    code = "from errata.store.project import git; git('.', 'hash-object', '--stdin'); print(input())"
+    code = "from errata.store.git import git; git('.', 'hash-object', '--stdin'); print(input())"
     done = subprocess.run([sys.executable, "-c", code], input=b"protocol", capture_output=True, check=True)
     assert done.stdout.strip() == b"protocol"
