@@ -1,5 +1,6 @@
 """Whether a call would change, supersede or remove a rule that has checks. That is for the user to allow."""
 
+import fnmatch
 import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePath
@@ -93,7 +94,8 @@ def _changed(files: Collection[str], call: Call, project: Project) -> list[str]:
     for command in map(innermost, call.commands):
         changed += removals.among(files, command, call, project)
         if command.words and edits_in_place(command.words):
-            names += filter(None, (call.locate(word, command) for word in command.words[1:_MOST_WORDS]))
+            globs = filter(_WILDCARD.search, command.words[1:_MOST_WORDS])
+            names += filter(None, (call.locate(glob, command) for glob in globs))
     for name in names:
         changed += _fitting(files, name)
     return changed
@@ -101,10 +103,10 @@ def _changed(files: Collection[str], call: Call, project: Project) -> list[str]:
 
 def _fitting(files: Collection[str], name: str) -> list[str]:
     """Those that a name with wildcards stands for. The shell expands one after `>` too."""
-    start = _WILDCARD.split(name)[0]
-    if start == name:
+    if not _WILDCARD.search(name):
         return []
-    return [file for file in files if file.startswith(start) and PurePath(file).match(name)]
+    # The first rules most files out cheaply, but lets a wildcard cross folders.
+    return [file for file in fnmatch.filter(files, name) if PurePath(file).match(name)]
 
 
 def _errata_commands(call: Call) -> Iterator[tuple[str, Sequence[str]]]:
