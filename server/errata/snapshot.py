@@ -6,7 +6,7 @@ from errata.checks.rulebook import Rulebook
 from errata.lazy import lazy_property
 from errata.records.record import Problem, Record
 from errata.store.catalog import Catalog
-from errata.store.identity import digest
+from errata.store.identity import hashed_name
 
 
 class Snapshot(Catalog):
@@ -60,9 +60,9 @@ class Snapshot(Catalog):
                 if record.always and record.text:
                     demands.append(record.text)
                 name = self.project.full_name(record)
-                found[f"{name} {digest(json.dumps(demands, sort_keys=True))}"] = record
+                found[f"{name} {hashed_name(json.dumps(demands, sort_keys=True))}"] = record
         return found
 
     @lazy_property
     def binding_version(self) -> str:
-        return digest(json.dumps(sorted(self.binding_rules)))
+        return hashed_name(json.dumps(sorted(self.binding_rules)))

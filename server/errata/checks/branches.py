@@ -12,7 +12,7 @@ from errata.lazy import lazy_property
 from errata.shell import wrappers
 from errata.shell.command import Command
 from errata.shell.runners import innermost
-from errata.shell.state import filled_in
+from errata.shell.state import with_variables
 from errata.store.git import git
 from errata.store.project import Project
 
@@ -97,7 +97,7 @@ def _switched_to(words: Sequence[str], variables: Mapping[str, str]) -> str | No
         case ["gh", "pr", "checkout", *_] | ["gt", "create" | "checkout", *_]:
             return ""
         case ["git", "switch" | "checkout", *arguments, "--"] | ["git", "switch" | "checkout", *arguments]:
-            return _named_branch([filled_in(word, variables) for word in _apart(arguments)])
+            return _named_branch([with_variables(word, variables) for word in _apart(arguments)])
         case ["git", "branch", "-m" | "-M" | "--move", name]:
             return name
         case ["git", "rebase", upstream, name] if not upstream.startswith("-") and not name.startswith("-"):

@@ -26,7 +26,7 @@ _EXPANSION = re.compile(r"\$[\w({]|`")
 _UNKNOWN = "\ufffc"
 
 
-class Message(NamedTuple):
+class OutgoingMessage(NamedTuple):
     text: str
     is_whole: bool
 
@@ -40,7 +40,7 @@ class Message(NamedTuple):
         return self.text.replace(_UNKNOWN, "…")
 
 
-def of_commit(command: Command, script: str, surroundings: Surroundings) -> Message | None:
+def of_commit(command: Command, script: str, surroundings: Surroundings) -> OutgoingMessage | None:
     words = wrappers.without_git_options(command.words)
     if words[:2] != ("git", "commit") or "--dry-run" in words:
         return None
@@ -58,7 +58,7 @@ def of_commit(command: Command, script: str, surroundings: Surroundings) -> Mess
     return _joined(parts, is_whole=is_whole)
 
 
-def of_pull_request(command: Command, script: str, surroundings: Surroundings) -> Message | None:
+def of_pull_request(command: Command, script: str, surroundings: Surroundings) -> OutgoingMessage | None:
     if command.words[0] != "gh":
         return None
     words = wrappers.after_options(command.words[1:], ("-R", "--repo"))
@@ -73,9 +73,9 @@ def of_pull_request(command: Command, script: str, surroundings: Surroundings) -
     return _joined(parts, is_whole=is_whole and (len(parts) > 1 or not options.keys() & _GH_ADDS_TEXT))
 
 
-def _joined(parts: Sequence[str], *, is_whole: bool) -> Message | None:
+def _joined(parts: Sequence[str], *, is_whole: bool) -> OutgoingMessage | None:
     text = "\n\n".join(part.strip("\n") for part in parts)
-    return Message(text, is_whole and _UNKNOWN not in text) if parts else None
+    return OutgoingMessage(text, is_whole and _UNKNOWN not in text) if parts else None
 
 
 def _options(

@@ -23,12 +23,12 @@ _LEAST_SECONDS = 0.25
 _MOST_IDLE = 2
 
 
-class Hit(NamedTuple):
+class MatchedCode(NamedTuple):
     line: int
     text: str
 
 
-def find(grammar: str, config: str, code: str, seconds: float) -> list[Hit]:
+def find(grammar: str, config: str, code: str, seconds: float) -> list[MatchedCode]:
     """Raises ErrataError if ast-grep refuses `config`, and OverBudget after that much processor time."""
     if len(code) > MAX_CODE:
         raise OverBudget
@@ -43,7 +43,7 @@ def find(grammar: str, config: str, code: str, seconds: float) -> list[Hit]:
         worker.close()
     if "error" in answer:
         raise ErrataError(answer["error"])
-    return [Hit(*hit) for hit in answer["hits"]]
+    return [MatchedCode(*hit) for hit in answer["hits"]]
 
 
 class _Worker:

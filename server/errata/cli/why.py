@@ -4,7 +4,7 @@ import typer
 
 from errata.cli.terminal import Json, opened, print_json
 from errata.session import trail
-from errata.session.trail import Moment
+from errata.session.trail import HookMoment
 from errata.wording import why
 
 
@@ -27,7 +27,7 @@ def run(
             print(*why.conversation(moments, snapshot), sep="\n")
 
 
-def _rows(moment: Moment) -> list[dict[str, object]]:
+def _rows(moment: HookMoment) -> list[dict[str, object]]:
     where = {"turn": moment.turn, "moment": moment.occasion, "subject": moment.subject}
     return [
         {"id": id, **where, "matched": matched, "score": moment.scores.get(id)}

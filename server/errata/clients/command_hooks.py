@@ -9,7 +9,7 @@ from errata.clients.client import Client
 from errata.clients.event import Event
 from errata.clients.reply import Reply
 from errata.session.conversation import Conversation
-from errata.session.state import State, digest
+from errata.session.state import State, checksum
 from errata.wording import unasked
 
 # For one hook. With no server, a cold start comes on top of the time that the answer may take.
@@ -34,7 +34,7 @@ class Carryover(State):
     waiting_context: dict[str, str] = field(default_factory=dict)
     """What the agent is told at the next event that allows it, by the time at which it arose."""
     expected_echo: str = ""
-    """The digest of the latest send-back, which returns to us as a prompt."""
+    """The checksum of the latest send-back, which returns to us as a prompt."""
     was_sent_back: bool = False
     """Since the user's last prompt. A client's own flag may be reset by the next tool call."""
 
@@ -53,7 +53,7 @@ class CommandHookClient(Client):
             return replace(event, stop_hook_active=True)
         if event.hook_event_name == "UserPromptSubmit":
             expected, state.expected_echo = state.expected_echo, ""
-            if digest(event.prompt.strip()) == expected:
+            if checksum(event.prompt.strip()) == expected:
                 # Our own words start no turn, and are no feedback.
                 return Event(session_id=event.session_id, agent_id=event.agent_id)
             state.was_sent_back = False
@@ -62,7 +62,7 @@ class CommandHookClient(Client):
     def fit_reply(self, event: Event, reply: Reply, conversation: Conversation) -> None:
         state = conversation.own(Carryover)
         if reply.send_back:
-            state.expected_echo, state.was_sent_back = digest(reply.send_back.strip()), True
+            state.expected_echo, state.was_sent_back = checksum(reply.send_back.strip()), True
         if not self.can_notify:
             reply.context += (f"Tell the user: {line}" for line in reply.notices if line in reply.alerts)
 

@@ -15,7 +15,7 @@ from errata.clients.install.machine import Machine
 from errata.clients.install.settings_file import SettingsFile
 from errata.clients.reply import Reply
 from errata.session.conversation import Conversation
-from errata.session.state import State, digest
+from errata.session.state import State, checksum
 from errata.wording import unasked
 
 _EVENTS = {
@@ -43,7 +43,7 @@ class GeminiReplies(State):
     """After a send-back, the reply that we are given starts with the one that was sent back."""
 
     judged_length: int = 0
-    judged_digest: str = ""
+    judged_checksum: str = ""
 
 
 class Gemini(CommandHookClient):
@@ -115,9 +115,9 @@ class Gemini(CommandHookClient):
         if event.hook_event_name != "Stop":
             return event
         state, whole = conversation.own(GeminiReplies), event.last_assistant_message
-        if event.stop_hook_active and digest(whole[: state.judged_length]) == state.judged_digest:
+        if event.stop_hook_active and checksum(whole[: state.judged_length]) == state.judged_checksum:
             event = replace(event, last_assistant_message=whole[state.judged_length :].strip() or whole)
-        state.judged_length, state.judged_digest = len(whole), digest(whole)
+        state.judged_length, state.judged_checksum = len(whole), checksum(whole)
         return event
 
     def takes_context(self, event: Event) -> bool:

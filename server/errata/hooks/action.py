@@ -10,7 +10,7 @@ from errata.records.record import Record
 from errata.search.match import FAINT, STRONG, Match
 from errata.session import selection
 from errata.session.deliveries import Delivery
-from errata.session.trail import Moment
+from errata.session.trail import HookMoment
 from errata.session.turn import Allowance, Request, Work
 from errata.snapshot import Snapshot
 from errata.wording import unasked
@@ -42,7 +42,7 @@ def before_tool(hook: Hook) -> None:
     chosen = selection.for_files(records, hook.delivered, selection.BUDGET - unasked.FILE_OVERHEAD)
     hook.reply.context += unasked.with_file(", ".join(paths), chosen, len(records) - len(chosen))
     told = {each.record.id: f"paths: {', '.join(each.record.paths) or 'its package'}" for each in chosen}
-    deliver(hook, chosen, Moment("file", paths[0], told))
+    deliver(hook, chosen, HookMoment("file", paths[0], told))
 
 
 def after_tool(hook: Hook) -> None:
@@ -83,7 +83,7 @@ def _recall_for(hook: Hook, deed: deeds.Deed) -> None:
     hook.reply.context += unasked.after_action(chosen)
     if scored:
         told, bar = matched_words(chosen, deed.text), selection.ACTION_AND_REQUEST
-        deliver(hook, chosen, Moment("action", deed.name, told, best_scores(scored), bar))
+        deliver(hook, chosen, HookMoment("action", deed.name, told, best_scores(scored), bar))
 
 
 def _may_bear_on(snapshot: Snapshot, record: Record, deed: deeds.Deed) -> bool:
@@ -110,4 +110,4 @@ def _recall_lesson(hook: Hook, error: str) -> None:
     offers = [Delivery.full(match.record) for match in hook.recall(query, 1, STRONG, ["lesson"])]
     if chosen := [offer for offer in offers if hook.delivered.is_news(offer, despite_briefing=True)]:
         hook.reply.context += unasked.with_failure(chosen)
-        deliver(hook, chosen, Moment("failure", event.tool_name, matched_words(chosen, query)))
+        deliver(hook, chosen, HookMoment("failure", event.tool_name, matched_words(chosen, query)))

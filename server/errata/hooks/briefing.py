@@ -23,7 +23,7 @@ def brief(hook: Hook) -> None:
         each.record.id: "always: true" if each.record.always else ""
         for each in chosen.standing + chosen.others
     }
-    trail.leave(hook.conversation, hook.project, trail.Moment("briefing", told=told))
+    trail.leave(hook.conversation, hook.project, trail.HookMoment("briefing", told=told))
     reply.context += unasked.briefing(chosen)
     reply.note("briefed", [each.record for each in chosen.standing + chosen.others])
     unwatched = [each for each in records if each.kind == "rule" and not usage.of(each, "watched").count]

@@ -10,13 +10,13 @@ from errata.search.texts import keyword_text
 from errata.search.words import shared_words
 from errata.session import trail
 from errata.session.deliveries import Delivery
-from errata.session.trail import Moment
+from errata.session.trail import HookMoment
 
 _MOST_CANDIDATES = 100
 _MOST_WORDS, _READ_FOR_WORDS = 4, 2000
 
 
-def deliver(hook: Hook, deliveries: Sequence[Delivery], moment: Moment) -> None:
+def deliver(hook: Hook, deliveries: Sequence[Delivery], moment: HookMoment) -> None:
     """Keep track of records that are in the reply."""
     hook.delivered.remember(deliveries)
     hook.reply.note("delivered", [delivery.record for delivery in deliveries])

@@ -10,7 +10,7 @@ from errata.records.record import Record
 from errata.session.briefing import CEILING
 from errata.session.deliveries import Delivery, fitting
 from errata.session.state import State
-from errata.session.trail import Moment
+from errata.session.trail import HookMoment
 from errata.shell import wrappers
 from errata.shell.looking import asks_for_help
 from errata.shell.parser import Command
@@ -56,7 +56,7 @@ def _hold(hook: Hook, due: Sequence[tuple[Record, str]]) -> None:
     hook.reply.reason = unasked.held(command, chosen, len(due) - len(chosen))
     hook.reply.notices.append(unasked.held_notice(command, chosen))
     told = {record.id: f"commands: {name}" for record, name in due}
-    deliver(hook, chosen, Moment("hold", told=told))
+    deliver(hook, chosen, HookMoment("hold", told=told))
 
 
 def _has_blocked(hook: Hook, record: Record) -> bool:

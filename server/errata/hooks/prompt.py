@@ -17,7 +17,7 @@ from errata.session import selection, trail
 from errata.session.briefing import CEILING
 from errata.session.conversation import Turns
 from errata.session.state import State
-from errata.session.trail import Moment
+from errata.session.trail import HookMoment
 from errata.session.turn import Request, Work
 from errata.wording import unasked, why
 
@@ -99,7 +99,7 @@ def _explain(hook: Hook, id: str) -> None:
 
 def _recall(hook: Hook, request: str) -> None:
     if is_small_talk(request):
-        deliver(hook, [], Moment("prompt"))
+        deliver(hook, [], HookMoment("prompt"))
         return
     matches = hook.recall(request, _MOST_SCORES, FAINT)
     handicap = selection.length_handicap(request)
@@ -115,5 +115,5 @@ def _recall(hook: Hook, request: str) -> None:
     hook.reply.context += unasked.with_prompt(chosen)
     scores = best_scores((match.score, match.record) for match in matches)
     deliver(
-        hook, chosen, Moment("prompt", "", matched_words(chosen, bounded(request)), scores, round(bar, 1))
+        hook, chosen, HookMoment("prompt", "", matched_words(chosen, bounded(request)), scores, round(bar, 1))
     )

@@ -9,7 +9,7 @@ from errata.session import selection
 from errata.session.deliveries import Delivery
 from errata.session.progress import Progress
 from errata.session.state import State
-from errata.session.trail import Moment
+from errata.session.trail import HookMoment
 from errata.session.turn import Request, Work
 from errata.wording import unasked
 
@@ -57,7 +57,7 @@ def at_stop(hook: Hook) -> None:
         hook.reply.notices.append(unasked.review_notice(chosen))
     told = {each.record.id: _reason(hook, each.record, files) for each in chosen}
     close = best_scores((score, record) for score, record in scored if score)
-    deliver(hook, chosen, Moment("review", "", told, close, bar))
+    deliver(hook, chosen, HookMoment("review", "", told, close, bar))
 
 
 def _worth_a_look(scored: list[tuple[float, Record]], bar: float) -> list[Record]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from errata.budget import Deadline
-from errata.session.state import Rows, State, by_field, digest, from_fields, to_rows
+from errata.session.state import Rows, State, by_field, checksum, from_fields, to_rows
 from errata.store.journal import Journal
 
 S = TypeVar("S", bound=State)
@@ -22,7 +22,7 @@ class Turns(State):
 @dataclass
 class Notices(State):
     told: set[str] = field(default_factory=set)
-    """Digests of what the user is told only once."""
+    """Checksums of what the user is told only once."""
 
 
 class _SessionLock:
@@ -67,7 +67,7 @@ class Conversation:
         return self.shared(Turns).turn
 
     def first_time(self, notice: str) -> bool:
-        told, key = self.shared(Notices).told, digest(notice)
+        told, key = self.shared(Notices).told, checksum(notice)
         is_new = key not in told
         told.add(key)
         return is_new

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from errata.records import display
 from errata.records.record import Record
 from errata.session.conversation import Conversation
-from errata.session.state import State, digest
+from errata.session.state import State, checksum
 
 # After this many prompts, what the agent was told has sunk far enough to be worth saying again.
 MEMORY_SPAN = 20
@@ -114,4 +114,4 @@ def _without_outer_labels(record: Record, length: int) -> Record:
 def _version(record: Record) -> str:
     """Changes when the record says something else, and not when it moves to another worktree."""
     texts = (text for _, text in display.details(record))
-    return digest("\0".join((record.scope, record.id, record.title, record.decision, *texts)))
+    return checksum("\0".join((record.scope, record.id, record.title, record.decision, *texts)))

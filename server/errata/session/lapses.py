@@ -7,7 +7,7 @@ from typing import NamedTuple
 from errata.records.display import one_line
 from errata.records.record import Record
 from errata.session.conversation import Conversation
-from errata.session.state import State, digest
+from errata.session.state import State, checksum
 from errata.snapshot import Snapshot
 from errata.store.folders import in_tier
 from errata.store.project import Project
@@ -91,14 +91,14 @@ def _enforced(snapshot: Snapshot) -> dict[Held, Record]:
     name_of = snapshot.project.full_name
     counts = Counter(name_of(check.rule) for check in snapshot.rulebook.checks)
     return {
-        Held(name, one_line(rule.title, 80), counts[name], digest(version)): rule
+        Held(name, one_line(rule.title, 80), counts[name], checksum(version)): rule
         for version, rule in snapshot.binding_rules.items()
         if (name := name_of(rule)) in counts and rule.checks
     }
 
 
 def _tree(project: Project) -> str:
-    return digest(str(project.root))
+    return checksum(str(project.root))
 
 
 def _as_text(held: Held) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from errata.checks.check import Check, Finding
 from errata.records.record import Record
 from errata.session.conversation import Conversation
-from errata.session.state import State, digest
+from errata.session.state import State, checksum
 
 MOST_SEND_BACKS = 2
 
@@ -16,7 +16,7 @@ class Lifted(State):
     is_fact = True
     lifted: set[str] = field(default_factory=set)
     scheduled: set[str] = field(default_factory=set)
-    """Digests of the prompts that the agent has scheduled, which will look as if the user typed them."""
+    """Checksums of the prompts that the agent has scheduled, which will look as if the user typed them."""
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Attempts(State):
     broken: dict[str, str] = field(default_factory=dict)
     """The rules that the last attempt broke, each with the target of its check."""
     held_calls: set[str] = field(default_factory=set)
-    """Digests of the findings for which a call was held."""
+    """Checksums of the findings for which a call was held."""
 
 
 @dataclass
@@ -50,10 +50,10 @@ class Obligations:
         return [check for check in checks if _name(check.rule) not in lifted] if lifted else checks
 
     def note_scheduled(self, prompts: Iterable[str]) -> None:
-        self._conversation.shared(Lifted).scheduled = {digest(prompt.strip()) for prompt in prompts}
+        self._conversation.shared(Lifted).scheduled = {checksum(prompt.strip()) for prompt in prompts}
 
     def is_scheduled(self, prompt: str) -> bool:
-        return digest(prompt.strip()) in self._conversation.shared(Lifted).scheduled
+        return checksum(prompt.strip()) in self._conversation.shared(Lifted).scheduled
 
     def attempted(
         self, judged: Iterable[Check], findings: Sequence[Finding]
@@ -99,4 +99,4 @@ def _name(rule: Record) -> str:
 
 
 def _hold_key(finding: Finding) -> str:
-    return digest(f"{finding.check.key} {finding.subject.path} {finding.subject.text}")
+    return checksum(f"{finding.check.key} {finding.subject.path} {finding.subject.text}")

@@ -8,7 +8,7 @@ from errata.budget import Budget, OverBudget
 from errata.checks.action import Action, Ending, Result
 from errata.checks.check import Check
 from errata.records.masking import mask
-from errata.session.state import State, digest
+from errata.session.state import State, checksum
 
 ABSENT = ""
 """The version of a file that does not exist. Any other is a short text that differs when the file does."""
@@ -28,9 +28,9 @@ class Versions(NamedTuple):
 class Run(NamedTuple):
     result: Result
     files: str
-    """A digest of the changed files as they were then, but for the new ones."""
+    """A checksum of the changed files as they were then, but for the new ones."""
     new_files: tuple[str, ...] = ()
-    """A digest of each. To delete a scratch file calls for no other run."""
+    """A checksum of each. To delete a scratch file calls for no other run."""
 
 
 @dataclass
@@ -116,4 +116,4 @@ class Progress(State):
         return Run(result, self._digest(old), tuple(self._digest([path]) for path in sorted(new)))
 
     def _digest(self, paths: Sequence[str]) -> str:
-        return digest(repr([(path, self.versions[path].now) for path in sorted(paths)]))
+        return checksum(repr([(path, self.versions[path].now) for path in sorted(paths)]))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from errata.session.state import digest
+from errata.session.state import checksum
 from errata.store.journal import Journal
 
 
@@ -28,4 +28,4 @@ def collect(journal: Journal, tool: str, arguments: Mapping[str, Any]) -> Receip
 
 def _call(tool: str, arguments: Mapping[str, Any]) -> str:
     # A tool call does not say which session it belongs to.
-    return f"{tool} {digest(json.dumps(arguments, sort_keys=True))}"
+    return f"{tool} {checksum(json.dumps(arguments, sort_keys=True))}"

@@ -10,7 +10,7 @@ from errata.checks.check import Check
 from errata.checks.judge import Verdict, judge
 from errata.checks.surroundings import OfCall
 from errata.session.progress import ABSENT, Progress
-from errata.session.state import digest
+from errata.session.state import checksum
 from errata.shell.command import Command
 from errata.store.project import Project
 
@@ -66,7 +66,7 @@ class Replay:
         if change.before is None and file not in call.unknown:
             self._progress.found(path, ABSENT)
         is_gone = change.after is None or file in call.gone
-        self._progress.left({path: ABSENT if is_gone else digest(f"{call.script}{change.after}")})
+        self._progress.left({path: ABSENT if is_gone else checksum(f"{call.script}{change.after}")})
         self._uncommitted[path] = None
 
     def _around(self, call: Call) -> OfCall:

@@ -60,7 +60,7 @@ def from_fields(kind: type[S], stored: Mapping[str, Rows]) -> S:
     return state
 
 
-def digest(text: str) -> str:
+def checksum(text: str) -> str:
     """A short key for a text that need not be kept."""
     data = text.encode(errors="replace")
     return f"{zlib.crc32(data):x}{len(data):x}"

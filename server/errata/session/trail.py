@@ -7,7 +7,7 @@ from typing import Literal
 
 from errata.records.masking import mask
 from errata.session.conversation import Conversation
-from errata.store.identity import digest
+from errata.store.identity import hashed_name
 from errata.store.journal import Journal
 from errata.store.project import Project
 
@@ -15,7 +15,7 @@ Occasion = Literal["briefing", "prompt", "file", "action", "failure", "hold", "r
 
 
 @dataclass(frozen=True)
-class Moment:
+class HookMoment:
     """Holds no prompt and no code: only words that are in the records too."""
 
     occasion: Occasion
@@ -32,7 +32,7 @@ class Moment:
     agent: str = ""
 
 
-def leave(conversation: Conversation, project: Project, moment: Moment) -> None:
+def leave(conversation: Conversation, project: Project, moment: HookMoment) -> None:
     """Apart from the conversation's state, which every event reads."""
     row = vars(moment) | {"turn": conversation.turn, "time": time.time(), "agent": conversation.agent}
     # Even a file's name may hold a secret.
@@ -42,12 +42,12 @@ def leave(conversation: Conversation, project: Project, moment: Moment) -> None:
         conversation.append(_latest(project), "session", conversation.session)
 
 
-def of_session(journal: Journal, session: str) -> list[Moment]:
+def of_session(journal: Journal, session: str) -> list[HookMoment]:
     """Oldest first."""
-    return [Moment(**row) for _, row in sorted(journal.session(_trail(session)).items())]
+    return [HookMoment(**row) for _, row in sorted(journal.session(_trail(session)).items())]
 
 
-def of_latest(journal: Journal, project: Project) -> list[Moment]:
+def of_latest(journal: Journal, project: Project) -> list[HookMoment]:
     session = journal.session(_latest(project)).get("session")
     return [] if session is None else of_session(journal, session)
 
@@ -57,4 +57,4 @@ def _trail(session: str) -> str:
 
 
 def _latest(project: Project) -> str:
-    return f"latest in {digest(project.key)}"
+    return f"latest in {hashed_name(project.key)}"

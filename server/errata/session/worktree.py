@@ -23,7 +23,7 @@ from errata.errors import ErrataError
 from errata.lazy import lazy_property
 from errata.session.conversation import Conversation
 from errata.session.progress import ABSENT
-from errata.session.state import digest
+from errata.session.state import checksum
 from errata.store.project import Project
 
 MAX_FILES = 1000
@@ -54,7 +54,7 @@ class TreeWatch:
         assert project.root
         self._project, self._root, self._rulebook = project, project.root, rulebook
         self._turn = conversation.turn
-        self._folder = project.settings.cache / "turns" / digest(f"{conversation.session} {project.root}")
+        self._folder = project.settings.cache / "turns" / checksum(f"{conversation.session} {project.root}")
         self.head: str | None = None
         self._seen: dict[str, Seen] = {}
         self.rewrites: list[Rewrite] = []

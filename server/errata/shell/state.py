@@ -25,7 +25,7 @@ class ShellState:
         """None if only the running shell could tell."""
         others = {other: held for other, held in self.variables.items() if other != name}
         if value is not None and len(others) < _MOST_VARIABLES:
-            others[name] = filled_in(value, self.variables)[:_LONGEST_PATH]
+            others[name] = with_variables(value, self.variables)[:_LONGEST_PATH]
         self.variables = others
 
     def follow(self, words: Sequence[str]) -> None:
@@ -47,10 +47,10 @@ class ShellState:
 
 def entered(folder: str, word: str, variables: Mapping[str, str]) -> str:
     """The path that a word names from within a folder."""
-    return os.path.join(folder, os.path.expanduser(filled_in(word, variables)))[:_LONGEST_PATH]
+    return os.path.join(folder, os.path.expanduser(with_variables(word, variables)))[:_LONGEST_PATH]
 
 
-def filled_in(word: str, variables: Mapping[str, str]) -> str:
+def with_variables(word: str, variables: Mapping[str, str]) -> str:
     """Only for paths: a variable in a command's text may hold a secret."""
 
     def value(found: re.Match[str]) -> str:

@@ -85,7 +85,7 @@ class Identity:
             return name
         for other in self._all():
             if other.key != self.key and name in other.names and _token_in(Path(other.path)) == other.token:
-                return f"{name}-{digest(self.key)[:4]}"
+                return f"{name}-{hashed_name(self.key)[:4]}"
         return name
 
     @lazy_property
@@ -126,7 +126,7 @@ class Identity:
 
     def _new_token(self) -> str:
         """Not random, so that processes which meet the project at the same moment agree."""
-        return digest(f"{self._git_folder} {self._inode} {self._origin_name()}")
+        return hashed_name(f"{self._git_folder} {self._inode} {self._origin_name()}")
 
     @lazy_property
     def _inode(self) -> int:
@@ -145,7 +145,7 @@ class Identity:
             return None
 
 
-def digest(key: str) -> str:
+def hashed_name(key: str) -> str:
     """A file name for a key."""
     return hashlib.sha256(os.fsencode(key)).hexdigest()[:16]
 

@@ -12,7 +12,7 @@ from errata.settings import Settings
 from errata.store import naming, tracked
 from errata.store.folders import MUTED, NAME, PRIVATE, Folder, enclosing_folder
 from errata.store.git import branch_in, first_line, git_dir_of, is_submodule
-from errata.store.identity import Identity, digest
+from errata.store.identity import Identity, hashed_name
 from errata.store.listing import stays_inside
 
 
@@ -125,7 +125,7 @@ class Project:
         if self.root is None:
             return None
         name = Path(self.key.partition("/.git")[0].partition("\\.git")[0]).name
-        return self.settings.home / PRIVATE / f"{name}-{digest(self.key)[:8]}"
+        return self.settings.home / PRIVATE / f"{name}-{hashed_name(self.key)[:8]}"
 
     @lazy_property
     def folders(self) -> tuple[Folder, ...]:

@@ -15,7 +15,7 @@ from errata.records.reading import read
 from errata.records.record import Kind, Record, id_starts
 from errata.store.catalog import Catalog
 from errata.store.folders import Folder
-from errata.store.identity import digest
+from errata.store.identity import hashed_name
 from errata.store.listing import kind_of
 from errata.store.project import Project
 from errata.store.writer import write_atomically
@@ -75,7 +75,7 @@ class Trash:
         folder = self._project.folder_of(record.file)
         if not folder.is_cloned:
             return
-        copy = self._bin(folder) / _SPARES / f"{digest(record.id)}.md"
+        copy = self._bin(folder) / _SPARES / f"{hashed_name(record.id)}.md"
         with contextlib.suppress(OSError):
             if data is None:
                 _drop(copy)
@@ -164,7 +164,7 @@ class Trash:
     def _bin(self, folder: Folder) -> Path:
         # Worktrees share a bin, so that removing one does not take its trash along.
         owner = self._project.owner_of(folder).key if folder.is_cloned else str(folder.path)
-        return self._project.settings.state / "trash" / digest(owner)
+        return self._project.settings.state / "trash" / hashed_name(owner)
 
 
 def versions_of(id: str, contents: list[Trashed]) -> list[Trashed]:

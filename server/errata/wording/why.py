@@ -6,7 +6,7 @@ from itertools import groupby
 
 from errata.records.display import gist, label, one_line
 from errata.records.record import Record
-from errata.session.trail import Moment
+from errata.session.trail import HookMoment
 from errata.snapshot import Snapshot
 from errata.wording.phrases import counted
 
@@ -25,7 +25,7 @@ _OCCASIONS = {
 }
 
 
-def conversation(moments: Sequence[Moment], snapshot: Snapshot) -> list[str]:
+def conversation(moments: Sequence[HookMoment], snapshot: Snapshot) -> list[str]:
     """Newest turn first."""
     lines = []
     for turn, during in _by_turn(moments):
@@ -35,7 +35,7 @@ def conversation(moments: Sequence[Moment], snapshot: Snapshot) -> list[str]:
     return lines or [NOTHING]
 
 
-def one_record(record: Record, moments: Sequence[Moment], snapshot: Snapshot) -> list[str]:
+def one_record(record: Record, moments: Sequence[HookMoment], snapshot: Snapshot) -> list[str]:
     lines = [f"{label(record)} {gist(record)}"]
     came = [moment for moment in moments if record.id in moment.told]
     for moment in reversed(came):
@@ -43,7 +43,7 @@ def one_record(record: Record, moments: Sequence[Moment], snapshot: Snapshot) ->
     return lines + [f"  {reason}" for reason in why_not(record, moments, snapshot)]
 
 
-def why_not(record: Record, moments: Sequence[Moment], snapshot: Snapshot) -> list[str]:
+def why_not(record: Record, moments: Sequence[HookMoment], snapshot: Snapshot) -> list[str]:
     """What kept the record from the latest turns."""
     if record.status != "open":
         return [f"It is {record.status}, and only open records are sent."]
@@ -74,7 +74,7 @@ def why_not(record: Record, moments: Sequence[Moment], snapshot: Snapshot) -> li
     return reasons
 
 
-def _closest_miss(record: Record, during: Sequence[Moment], moments: Sequence[Moment]) -> str:
+def _closest_miss(record: Record, during: Sequence[HookMoment], moments: Sequence[HookMoment]) -> str:
     ranked = [moment for moment in during if record.id in moment.scores]
     if not ranked:
         return "not sent, as it was not among the closest records to the prompt or to an action."
@@ -89,17 +89,17 @@ def _closest_miss(record: Record, during: Sequence[Moment], moments: Sequence[Mo
     return f"{result}, but there was no room: others came first."
 
 
-def _by_turn(moments: Sequence[Moment]) -> Iterator[tuple[int, list[Moment]]]:
+def _by_turn(moments: Sequence[HookMoment]) -> Iterator[tuple[int, list[HookMoment]]]:
     for turn, during in groupby(reversed(moments), key=lambda moment: moment.turn):
         yield turn, list(during)[::-1]
 
 
-def _heading(turn: int, during: Sequence[Moment]) -> str:
+def _heading(turn: int, during: Sequence[HookMoment]) -> str:
     began = dt.datetime.fromtimestamp(during[0].time)
     return f"{f'Turn {turn}' if turn else 'At the start'}, {began:%Y-%m-%d %H:%M}"
 
 
-def _told(moment: Moment, snapshot: Snapshot) -> Iterator[str]:
+def _told(moment: HookMoment, snapshot: Snapshot) -> Iterator[str]:
     """The many lines of a briefing are only counted."""
     for id, matched in moment.told.items():
         if matched:
@@ -110,13 +110,13 @@ def _told(moment: Moment, snapshot: Snapshot) -> Iterator[str]:
         yield f"  The briefing had a line for {counted(listed, 'record')}."
 
 
-def _occasion(moment: Moment) -> str:
+def _occasion(moment: HookMoment) -> str:
     words = [_OCCASIONS[moment.occasion], one_line(moment.subject, 80)]
     if moment.agent:
         words.append("in a subagent")
     return " ".join(filter(None, words))
 
 
-def _matched(moment: Moment, id: str) -> str:
+def _matched(moment: HookMoment, id: str) -> str:
     matched = f", by {one_line(moment.told[id], 120)}" if moment.told[id] else ""
     return f"{matched} (score {moment.scores[id]:g})" if id in moment.scores else matched

@@ -15,7 +15,7 @@ from errata.checks.changes import Change
 from errata.checks.check import Check, Evidence, Finding, Target
 from errata.checks.keys import Keys
 from errata.checks.patterns import Regex, search
-from errata.checks.syntax import Hit
+from errata.checks.syntax import MatchedCode
 from errata.errors import ErrataError
 from errata.records.display import excerpt
 
@@ -89,7 +89,7 @@ class CodeTarget(Target):
     def _covered(self, check: Check, changes: Iterable[Change]) -> list[Change]:
         return [change for change in changes if check.covers(change.path) and change.before != change.after]
 
-    def _hits(self, path: str, code: str | None, budget: Budget) -> list[Hit]:
+    def _hits(self, path: str, code: str | None, budget: Budget) -> list[MatchedCode]:
         grammar = languages.grammar(self.language, path)
         if not (grammar and code and self.telltale in code):
             return []
@@ -114,7 +114,7 @@ class CodeTarget(Target):
     def _keys(self, path: str, code: str | None, budget: Budget) -> Counter[str]:
         return Counter(map(_key, self._hits(path, code, budget)))
 
-    def _is_excused(self, hit: Hit, change: Change, budget: Budget) -> bool:
+    def _is_excused(self, hit: MatchedCode, change: Change, budget: Budget) -> bool:
         """`unless` sees the match's whole lines, comments included."""
         if not self.unless:
             return False
@@ -161,12 +161,14 @@ def _telltale(rule: Mapping[str, Any]) -> str:
     return max(_LITERAL_WORD.findall(pattern), key=len, default="")
 
 
-def _key(hit: Hit) -> str:
+def _key(hit: MatchedCode) -> str:
     """A match that was only laid out anew is the same one."""
     return "".join(hit.text.split())
 
 
-def _without(hits: list[Hit], others: list[Hit], change: Change | None = None) -> list[Hit]:
+def _without(
+    hits: list[MatchedCode], others: list[MatchedCode], change: Change | None = None
+) -> list[MatchedCode]:
     """Those of which `others` has fewer. Among equal ones, the change says which is the new one."""
     extra = Counter(map(_key, hits)) - Counter(map(_key, others))
     candidates = [hit for hit in hits if _key(hit) in extra]
