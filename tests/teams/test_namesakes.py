@@ -104,3 +104,29 @@ def test_a_worktree_gets_the_one_that_the_main_checkout_has_added(
     assert denied(agent, [fix / "web", fix / "admin"]) == ["web", "admin"]
     monkeypatch.chdir(fix)
     assert errata("check", "--command", "cd admin && jest").code == 1
+
+
+def test_lifting_one_leaves_the_other_on_and_holds_in_each_worktree(project, packages, agent):
+    git(project, "worktree", "add", "--quiet", "../linked")
+    assert "lifted the checks" in agent.prompt("/errata:allow testing", cwd=str(packages[0])).notice
+    assert denied(agent, packages) == ["api"]
+    assert denied(agent, [project.parent / "linked" / name for name in ("web", "api")]) == ["api"]
+
+
+def test_lifting_one_repositorys_leaves_its_neighbours_on(home, open_memory, connect):
+    both = [repository(home / "code" / name) for name in ("shop", "blog")]
+    for root in both:
+        namesake(root / ".errata")
+    agent = connect(open_memory(start=home / "code"))
+    agent.prompt("/errata:allow testing", cwd=str(both[0]))
+    assert denied(agent, both) == ["blog"]
+
+
+@pytest.mark.parametrize("tier", ["project", "private", "global"])
+def test_a_lift_in_the_parent_holds_in_its_submodule(project, tmp_path, memory, agent, tier):
+    commit(repository(tmp_path / "lib"))
+    add_submodule(project, tmp_path / "lib", "lib")
+    namesake(next(folder.path for folder in memory.project.folders if folder.tier == tier))
+    assert denied(agent, [project, project / "lib"]) == ["shop", "lib"]
+    agent.prompt("/errata:allow testing")
+    assert denied(agent, [project, project / "lib"]) == []

@@ -26,7 +26,7 @@ class Enforcement:
         self._hook = hook
         self._event = hook.event
         self._reply = hook.reply
-        self._obligations = Obligations(hook.conversation)
+        self._obligations = Obligations(hook.conversation, hook.project)
 
     def allow(self, names: Sequence[str]) -> None:
         """The user has typed /errata:allow."""

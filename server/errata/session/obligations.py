@@ -7,6 +7,7 @@ from errata.checks.check import Check, Finding
 from errata.records.record import Record
 from errata.session.conversation import Conversation
 from errata.session.state import State, checksum
+from errata.store.project import Project
 
 MOST_SEND_BACKS = 2
 
@@ -14,7 +15,8 @@ MOST_SEND_BACKS = 2
 @dataclass
 class Lifted(State):
     is_fact = True
-    lifted: set[str] = field(default_factory=set)
+    lifted: dict[str, str] = field(default_factory=dict)
+    """The id of each lifted rule, by its address."""
     scheduled: set[str] = field(default_factory=set)
     """Checksums of the prompts that the agent has scheduled, which will look as if the user typed them."""
 
@@ -39,15 +41,19 @@ class Stops(State):
 class Obligations:
     """What is lifted belongs to the session, subagents included. An attempt belongs to its agent."""
 
-    def __init__(self, conversation: Conversation) -> None:
+    def __init__(self, conversation: Conversation, project: Project) -> None:
         self._conversation = conversation
+        self._project = project
 
     def lift(self, rule: Record) -> None:
-        self._conversation.shared(Lifted).lifted.add(_name(rule))
+        self._conversation.shared(Lifted).lifted[self._project.address(rule)] = rule.id
 
     def in_force(self, checks: Sequence[Check]) -> Sequence[Check]:
         lifted = self._conversation.shared(Lifted).lifted
-        return [check for check in checks if _name(check.rule) not in lifted] if lifted else checks
+        if not lifted:
+            return checks
+        ids, address = set(lifted.values()), self._project.address
+        return [check for check in checks if not (check.rule.id in ids and address(check.rule) in lifted)]
 
     def note_scheduled(self, prompts: Iterable[str]) -> None:
         self._conversation.shared(Lifted).scheduled = {checksum(prompt.strip()) for prompt in prompts}

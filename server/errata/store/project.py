@@ -157,6 +157,14 @@ class Project:
         """Its id and, unless that is the project's own folder, where it lies. The same in each worktree."""
         return self.folder_of(record.file).full_name(record.id, self.base)
 
+    def address(self, record: Record) -> str:
+        """Like its full name, but also the same from a submodule, its parent or another repository."""
+        folder = self.folder_of(record.file)
+        if folder.tier == "global":
+            return self.full_name(record)
+        owner = self.owner_of(folder)
+        return f"{owner.key}\t{folder.full_name(record.id, owner.base)}"
+
     def owner_of(self, folder: Folder) -> "Project":
         """This project, or the one above or below it whose folder it is."""
         if folder.tier == "global" or folder.base == self.base:
