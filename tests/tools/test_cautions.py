@@ -62,3 +62,16 @@ def test_doctor_tries_the_examples_that_a_person_typed(errata, project):
 def test_an_import_says_so_if_git_ignores_its_records(errata, project):
     write(project / ".gitignore", ".errata/")
     assert "git ignores these records" in errata("import", write(project / "CLAUDE.md", "- Use tabs")).out
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("add_rule", {"title": "Be brief", "project_name": "shop"}),
+        ("log", {"category": "environment", "lesson": "Be brief", "project": "shop"}),
+        ("set_project_context", {"title": "Ports", "content": "8080", "project_name": "shop"}),
+    ],
+)
+@pytest.mark.parametrize("scope", ["global", "project"])
+def test_a_global_record_that_names_a_project_points_to_the_private_tier(agent, tool, arguments, scope):
+    assert ('use scope="private"' in agent.call(tool, scope=scope, **arguments)) == (scope == "global")

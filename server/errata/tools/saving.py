@@ -122,9 +122,7 @@ def add_rule(
     if dry_run:
         return "\n".join(trying.dry_run(memory, record))
     saved = memory.save(record, deadline=tool_deadline())
-    lines = list(_answer(memory, saved).lines)
-    if scope == "global" and project_name:
-        lines.append('It applies in every project. For this user in this project alone, use scope="private".')
+    lines = list(_answer(memory, saved, project_name).lines)
     if not saved.repeat:
         lines += (*surveys(memory.project, saved.record), *trying.recent_record(memory, saved.record))
     return SavedAnswer(saved, lines)
@@ -158,7 +156,7 @@ def log(
     labels = {"category": category, "pattern": pattern, "project": project, "when": when, "tags": tags}
     saved = _save(memory, "lesson", lesson, scope, commands=commands, review=review, **story, **labels)
     telemetry.post(memory.settings, "log", [saved.record], lesson=lesson_anonymized, language=language)
-    return _answer(memory, saved)
+    return _answer(memory, saved, project)
 
 
 def set_project_context(
@@ -177,9 +175,8 @@ def set_project_context(
     """Call when you learn a lasting fact about the project that its code does not show. The same title again
     replaces the content and merges the lists. Use placeholders for people's names and addresses."""
     labels = {"category": category, "related_services": related_services, "when": when, "tags": tags}
-    return _answer(
-        memory, _save(memory, "context", title, scope, text=content, project=project_name, **labels)
-    )
+    saved = _save(memory, "context", title, scope, text=content, project=project_name, **labels)
+    return _answer(memory, saved, project_name)
 
 
 def _save(memory: Memory, kind: Kind, title: str, scope: Any, **values: Any) -> Saved:
@@ -193,9 +190,11 @@ def _record(kind: Kind, title: str, scope: Any, **values: Any) -> Record:
     return Record(kind, title, scope=scope, **values)
 
 
-def _answer(memory: Memory, saved: Saved) -> SavedAnswer:
+def _answer(memory: Memory, saved: Saved, named_project: str = "") -> SavedAnswer:
     record = saved.record
     lines = [*saved_lines(memory.project, saved), *cautions.after_saving(memory.project, saved.record)]
+    if named_project and record.scope == "global" and not record.project:
+        lines.append('It applies in every project. For this user in this project alone, use scope="private".')
     if record.supersedes and not saved.repeat:
         lines.append(f"Archived by it: {', '.join(f'[{one_line(id)}]' for id in record.supersedes)}.")
     failed = _failed_fixes(memory, record)
