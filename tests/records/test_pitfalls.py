@@ -55,6 +55,7 @@ def with_header(header, kind="rule"):
         ("trigger: always_on", "write `always: true`"),
         ("event: bash\npattern: rm -rf", "errata import"),
         ("pattern: ^npm install", "as `forbid`"),
+        ("pattern: rm\\s+-rf", "as `forbid`"),
         ("regex: npm", "put it below `checks:`"),
     ],
 )
@@ -263,3 +264,8 @@ def test_saved_text_that_looks_like_a_key_is_not_reported():
     data = edit(b"# Use pnpm\n", read_text("# Use pnpm\n")[0], {"why": "status: archived"})
     record, problems = read(data, "rule", "a.md")
     assert (record.why, problems) == ("status: archived", ())
+
+
+def test_a_windows_path_in_a_patterns_name_is_no_regular_expression():
+    record, problems = with_header(r"pattern: writes to C:\src\build")
+    assert (record.pattern, problems) == (r"writes to C:\src\build", ())

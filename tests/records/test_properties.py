@@ -2,6 +2,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from errata.records.pitfalls import idle_pattern
 from errata.records.reading import read
 from errata.records.record import KINDS, SECTIONS, Record
 from errata.records.validation import validated
@@ -22,7 +23,9 @@ checks = st.lists(
 )
 COMMON = {
     "title": texts.filter(str.strip),
-    **dict.fromkeys(("text", "resolution", "project", "pattern"), texts),
+    **dict.fromkeys(("text", "resolution", "project"), texts),
+    # One that looks like a regular expression reads too, but with a remark.
+    "pattern": texts.filter(lambda text: not idle_pattern(text.strip())),
     **dict.fromkeys(("tags", "tech_stack", "when", "paths", "related"), lists),
 }
 

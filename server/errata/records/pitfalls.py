@@ -173,7 +173,7 @@ def idle_commands(commands: Sequence[str]) -> Iterator[str]:
 
 def idle_pattern(pattern: str) -> str:
     """A message if the name of a recurring problem was taken for something to match."""
-    if re.search(r"^\^|\\[bs]", pattern):
+    if re.search(r"^\^|^\\b|\\[bs](?!\w)", pattern):
         return "`pattern` names a recurring problem, and matches nothing; give it to a check, as `forbid`"
     return ""
 
