@@ -107,6 +107,24 @@ def test_a_glob_typed_in_a_subfolder_gets_the_one_that_would_match(project, erra
     assert "Warning" not in errata("add", "No enums", "--path", "*.ts").out
 
 
+def test_a_glob_that_does_not_start_at_its_package_is_warned_of(project, errata, monkeypatch):
+    write(project / "web/a.ts", "")
+    forbid(project / "api/.errata", "npm")
+    monkeypatch.chdir(write(project / "api/src/a.ts", "").parents[1])
+    assert "`src/**` would." in errata("add", "No any", "--path", "api/src/**").out
+    assert "leads out of the package" in errata("add", "No enums", "--path", "../web/**").out
+    assert "Warning" not in errata("add", "No classes", "--path", "src/**").out
+
+
+@pytest.mark.parametrize("header", ["", "alway: true\n"])
+def test_doctor_reads_each_repository_of_a_folder_of_them(home, errata, monkeypatch, header):
+    forbid(repository(home / "code/acme/shop") / ".errata", "npm", header=header)
+    monkeypatch.chdir(home / "code")
+    ran = errata("doctor")
+    assert ("Every file reads." in ran.out, ran.code) == ((False, 1) if header else (True, 0))
+    assert ("acme/shop/.errata/rules/no-npm.md:2" in ran.out) == bool(header)
+
+
 def test_each_repository_below_the_start_folder_has_its_own(home, open_memory, connect, judged):
     api, shop = repository(home / "code/api"), repository(home / "code/shop")
     forbid(api / ".errata", "pip")

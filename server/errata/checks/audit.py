@@ -57,8 +57,7 @@ def work_trees(project: Project, scope: Scope) -> dict[Path, Scope]:
             files[holder.root if holder.root and holder.root.is_relative_to(here) else here].append(file)
         return {root: replace(scope, files=its_files) for root, its_files in files.items()}
     if not project.git_dir:
-        below = sorted(marker.parent for marker in here.glob("*/.git"))
-        return dict.fromkeys(below or [here], scope)
+        return {here: scope}
     # A commit or a branch of the parent holds no line of a submodule.
     submodules = [] if scope.staged or scope.base else commits.submodules(here)
     of_code = [root for root in submodules if not project.is_record(f"{root}{os.sep}")]

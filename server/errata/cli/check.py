@@ -9,7 +9,7 @@ import typer
 from errata.checks import audit, calls, examples
 from errata.checks.audit import Scope
 from errata.cli import check_history
-from errata.cli.terminal import FINDING, Json, note, opened, print_json
+from errata.cli.terminal import FINDING, Json, note, opened, opened_at, print_json
 from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.records.display import one_line
@@ -69,7 +69,7 @@ def run(
             _judge_command(memory, command, printout)
         else:
             for root, scope in _scopes(memory.project, Scope(files or (), staged, base)).items():
-                _judge_changes(_place(memory, root), scope, printout)
+                _judge_changes(opened_at(memory, root), scope, printout)
 
     if as_json:
         print_json(printout.as_data())
@@ -100,18 +100,10 @@ def _scopes(project: Project, scope: Scope) -> dict[Path, Scope]:
     return scopes
 
 
-def _place(memory: Memory, root: Path) -> Memory:
-    if root == memory.project.base:
-        return memory
-    place = memory.at(root) or memory
-    place.catch_up(index=False)
-    return place
-
-
 def _run_examples(memory: Memory, printout: Printout) -> None:
     tried: set[str] = set()
     for root in (memory.project.base, *work_trees.below(memory.project)):
-        place = _place(memory, root)
+        place = opened_at(memory, root)
         result = audit.of_rules(place.project, place.snapshot())
         printout.add(root, result)
         for check in result.rulebook.checks:
@@ -127,7 +119,7 @@ def _judge_command(memory: Memory, command: str, printout: Printout) -> None:
 
     call = calls.understand("Bash", {"command": command}, os.getcwd(), _PARSING_SECONDS)
     if there := routing.where_it_runs(memory, call):
-        memory = _place(memory, there.project.base)
+        memory = opened_at(memory, there.project.base)
     elif below := work_trees.below(memory.project):
         example = one_line(below[0].relative_to(memory.project.base).as_posix())
         printout.gaps.append(

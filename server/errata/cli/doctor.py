@@ -8,13 +8,14 @@ import typer
 
 from errata import __version__
 from errata.checks import examples
-from errata.cli.terminal import FINDING, Json, opened, print_json
+from errata.cli.terminal import FINDING, Json, opened, opened_at, print_json
 from errata.errors import ErrataError
 from errata.memory import Memory
 from errata.records.display import label, one_line
+from errata.records.record import Problem
 from errata.report import appearances
 from errata.report.staleness import stale
-from errata.store import pattern_files
+from errata.store import pattern_files, work_trees
 from errata.wording import cautions
 from errata.wording.phrases import counted, problem_line, shell_command
 
@@ -107,11 +108,7 @@ ADVICE: tuple[Examination, ...] = (
 def run(as_json: Json = False) -> None:
     """Show where things are, and list the files that need attention."""
     with opened() as memory:
-        snapshot = memory.snapshot()
-        problems, outdated = (
-            [*snapshot.problems, *pattern_files.load(memory.project).problems],
-            stale(snapshot),
-        )
+        problems, outdated = _problems(memory), stale(memory.snapshot())
         advice, warnings = _findings(memory, ADVICE), _findings(memory, FAULTS)
         if as_json:
             findings = {"problems": problems, "stale": outdated, "warnings": warnings, "advice": advice}
@@ -127,6 +124,16 @@ def run(as_json: Json = False) -> None:
             _print_section("Worth knowing:", [one_line(line) for line in advice])
         if problems or warnings:
             raise typer.Exit(FINDING)
+
+
+def _problems(memory: Memory) -> list[Problem]:
+    """A folder of repositories stands for each of them."""
+    found = []
+    for root in (memory.project.base, *work_trees.below(memory.project)):
+        place = opened_at(memory, root)
+        found += (*place.snapshot().problems, *pattern_files.load(place.project).problems)
+    # The central folder is read from each.
+    return list(dict.fromkeys(found))
 
 
 def _findings(memory: Memory, examinations: Iterable[Examination]) -> list[str]:

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -85,6 +86,15 @@ def note(text: str) -> None:
 
 def find(memory: Memory, id: str) -> Record:
     return memory.snapshot().get(id, prefix=True)
+
+
+def opened_at(memory: Memory, root: Path) -> Memory:
+    """The same memory as seen from another work tree, with that one's files read."""
+    if root == memory.project.base:
+        return memory
+    place = memory.at(root) or memory
+    place.catch_up(index=False)
+    return place
 
 
 def print_json(data: object) -> None:

@@ -1,5 +1,6 @@
 """Phrases that tools, commands and hooks share."""
 
+import os
 import shlex
 from collections.abc import Iterator, Sequence
 
@@ -8,6 +9,7 @@ from errata.records import globs
 from errata.records.display import excerpt, label, one_line
 from errata.records.masking import MASK
 from errata.records.record import Problem, Record
+from errata.store.folders import Folder
 from errata.store.project import Project
 
 
@@ -35,21 +37,32 @@ def saved_lines(project: Project, saved: Saved) -> list[str]:
 
 def _reach(project: Project, record: Record) -> Iterator[str]:
     """Where the record applies, if that is not what its author may think."""
-    folder, start = project.folder_of(record.file), project.settings.start
+    folder = project.folder_of(record.file)
     if folder.tier == "private":
         yield "It is private: for this user in this project, and never committed."
     elif folder.base == project.package:
         yield f"It applies in {one_line(project.shown(folder.base))} alone, and its paths start there."
-    if record.paths and start != folder.base and start.is_relative_to(folder.base):
-        prefix = start.relative_to(folder.base).as_posix()
-        files = [path for file in project.files() or () if (path := project.from_base(folder, file))]
-        for glob in record.paths:
-            meant = f"{prefix}/{glob.removeprefix('./').removeprefix('/')}"
-            if _matches_any(meant, files) and not _matches_any(glob, files):
-                yield (
-                    f"Warning: `{one_line(glob)}` matches no file, since paths do not start in this folder."
-                    f" `{one_line(meant)}` would."
-                )
+    yield from _misplaced_globs(project, folder, record.paths)
+
+
+def _misplaced_globs(project: Project, folder: Folder, paths: Sequence[str]) -> Iterator[str]:
+    """Those written as if paths started in the working directory, or at the root."""
+    places = (project.settings.start, project.base)
+    starts = [place for place in places if place != folder.base and place.is_relative_to(project.base)]
+    if not (paths and starts):
+        return
+    files = [path for file in project.files() or () if (path := project.from_base(folder, file))]
+    for glob in paths:
+        if _matches_any(glob, files):
+            continue
+        readings = [os.path.relpath(start / glob.removeprefix("/"), folder.base) for start in starts]
+        if meant := next((reading for reading in readings if _matches_any(reading, files)), None):
+            yield (
+                f"Warning: `{one_line(glob)}` matches no file, since paths start in the folder that holds"
+                f" the records. `{one_line(meant.replace(os.sep, '/'))}` would."
+            )
+        elif glob.startswith("../") and folder.base == project.package:
+            yield f"Warning: `{one_line(glob)}` leads out of the package. Save this record from the root."
 
 
 def _matches_any(glob: str, paths: Sequence[str]) -> bool:
