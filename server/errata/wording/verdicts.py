@@ -10,7 +10,7 @@ from errata.records.masking import mask
 from errata.records.record import Record
 from errata.wording.phrases import counted
 
-TOO_LARGE = "Errata: a command was too large or too deeply nested to check to its end, and was let through."
+TOO_LARGE = "Errata: a command was too large or too deeply nested to check to its end; the rest is unjudged."
 POWERSHELL = "Errata reads PowerShell commands as if they were Bash, so some of them are not checked."
 
 ONLY_THE_USER = "Errata blocked this call: only the user can lift a check, by typing the command themselves."
