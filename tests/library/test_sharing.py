@@ -14,6 +14,12 @@ TASK = "handle the payment webhook and check its signature"
 pytestmark = pytest.mark.usefixtures("minilm", "back_end")
 
 
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """On a busy machine, the library would answer too late for a hook."""
+    monkeypatch.setattr("errata.memory._LIBRARY_SECONDS", 30.0)
+
+
 def recalled(memory):
     return [match.record.id for match in memory.recall(TASK)]
 

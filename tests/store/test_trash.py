@@ -86,3 +86,10 @@ def test_a_forget_by_paths_that_was_cut_short_can_be_repeated(project, errata):
     ran = errata("forget", *paths)
     assert (ran.code, ran.err, errata("list").out) == (0, "Already in the trash: [tone]\n", "")
     assert errata("forget", *paths).out == ""
+
+
+@pytest.mark.parametrize(("name", "typed"), [("tone", "[tone]"), ("[draft]", "[draft]")])
+def test_brackets_may_stand_around_an_id_or_be_part_of_it(memory, project, name, typed):
+    file = write(project / f".errata/rules/{name}.md", "# Be brief")
+    memory.forget(str(file))
+    assert memory.restore(typed).file == str(file)
