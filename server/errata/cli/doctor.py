@@ -128,7 +128,7 @@ def run(as_json: Json = False) -> None:
 
 def _problems(memory: Memory) -> list[Problem]:
     """A folder of repositories stands for each of them."""
-    found = []
+    found: list[Problem] = []
     for root in (memory.project.base, *work_trees.below(memory.project)):
         place = opened_at(memory, root)
         found += (*place.snapshot().problems, *pattern_files.load(place.project).problems)
