@@ -15,8 +15,10 @@ MOST_SEND_BACKS = 2
 @dataclass
 class Lifted(State):
     is_fact = True
-    lifted: dict[str, str] = field(default_factory=dict)
-    """The id of each lifted rule, by its address."""
+    by_address: dict[str, str] = field(default_factory=dict)
+    """The id of each lifted rule."""
+    lifted: set[str] = field(default_factory=set)
+    """What format 1 stored instead: a scope and an id, which stand for each such rule."""
     scheduled: set[str] = field(default_factory=set)
     """Checksums of the prompts that the agent has scheduled, which will look as if the user typed them."""
 
@@ -46,14 +48,19 @@ class Obligations:
         self._project = project
 
     def lift(self, rule: Record) -> None:
-        self._conversation.shared(Lifted).lifted[self._project.address(rule)] = rule.id
+        self._conversation.shared(Lifted).by_address[self._project.address(rule)] = rule.id
 
     def in_force(self, checks: Sequence[Check]) -> Sequence[Check]:
-        lifted = self._conversation.shared(Lifted).lifted
-        if not lifted:
+        state = self._conversation.shared(Lifted)
+        if not (state.by_address or state.lifted):
             return checks
-        ids, address = set(lifted.values()), self._project.address
-        return [check for check in checks if not (check.rule.id in ids and address(check.rule) in lifted)]
+        return [check for check in checks if not self._is_lifted(check.rule, state)]
+
+    def _is_lifted(self, rule: Record, state: Lifted) -> bool:
+        # An address takes a look at the disk, so the id comes first.
+        if rule.id in state.by_address.values() and self._project.address(rule) in state.by_address:
+            return True
+        return _name(rule) in state.lifted
 
     def note_scheduled(self, prompts: Iterable[str]) -> None:
         self._conversation.shared(Lifted).scheduled = {checksum(prompt.strip()) for prompt in prompts}
