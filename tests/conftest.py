@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 
 from errata import Memory, Settings
 from errata.cli import main
+from errata.search.encoders import OnnxEncoder
 from errata.search.models import Models
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
@@ -124,9 +125,21 @@ def minilm_on_disk():
         unavailable(f"{MINILM} could not be downloaded: {models.failures}")
 
 
+_VECTORS = {}
+
+
 @pytest.fixture
 def minilm(minilm_on_disk, home, monkeypatch):
     """Selects the real model. List it before `memory`."""
+    encode = OnnxEncoder._mean_of_tokens
+
+    # Each new user encodes the same texts for calibration, which would take most of a test's time.
+    def encode_once(encoder, text):
+        if (encoder.key, text) not in _VECTORS:
+            _VECTORS[encoder.key, text] = encode(encoder, text)
+        return _VECTORS[encoder.key, text]
+
+    monkeypatch.setattr(OnnxEncoder, "_mean_of_tokens", encode_once)
     monkeypatch.setenv("ERRATA_MODEL", MINILM)
     return MINILM
 

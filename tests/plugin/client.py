@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.plugin import machine
-from tests.plugin.scripted_model import scripted_model
+from tests.plugin.scripted_model import scripted_model, text_of
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,7 @@ class Conversation:
     events: list
 
     def sent(self, index):
-        """The text of the messages in one request: prompts, hook context and tool results."""
-        return "\n".join(_strings(self.requests[index]["messages"]))
+        return text_of(self.requests[index])
 
     @property
     def shown(self):
@@ -76,11 +75,3 @@ class Claude:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
         return path
-
-
-def _strings(value):
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)

@@ -16,10 +16,31 @@ def call_errata(tool, /, **arguments):
     return call(f"mcp__plugin_errata_errata__{tool}", **arguments)
 
 
+def text_of(request):
+    """The text of its messages: prompts, hook context and tool results."""
+    return "\n".join(_strings(request["messages"]))
+
+
+def _strings(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
 @contextmanager
 def scripted_model(replies):
-    """Yield the URL and the list of requests. Past the end of the script, the reply is "ok"."""
-    script, requests = iter(replies), []
+    """Yield the URL and the list of requests. Past the end of the script, the reply is "ok".
+
+    The script may be a function, which makes the replies from the text of the first request.
+    """
+    requests = []
+
+    def scripted():
+        yield from replies(text_of(requests[0])) if callable(replies) else replies
+
+    script = scripted()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):

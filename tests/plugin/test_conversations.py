@@ -5,6 +5,7 @@ import re
 from errata.wording.unasked import NUDGE
 from tests.plugin import machine
 from tests.plugin.scripted_model import call, call_errata
+from tests.plugin.test_setup import the_scan_command
 
 STANDING_RULE = "---\nalways: true\n---\n# Never promise a delivery date\n"
 
@@ -99,18 +100,16 @@ def test_the_report_skill_resolves_a_problem_and_its_return_is_a_failed_fix(clau
     files = [claude.write(f".errata/lessons/{id}.md", f"# {title}\n") for id, title in lessons.items()]
     fix = {"ids": list(lessons), "prescription_type": "claude_md"}
     said = "No, I told you to keep prices in cents, never floats."
-    scan = re.search(r"```sh\n(.+)\n```", claude.run("/errata:report").sent(0))[1]
     claude.run(said)
     check = {"target": "edit", "forbid": "parseFloat", "catches": "parseFloat(a)", "allows": "parseInt(a)"}
     replies = [
-        call("Bash", command=scan),
         call_errata("report", save=False),
         call_errata("add_rule", title="No floats", checks=[check], dry_run=True),
         call_errata("report", patterns=[{"name": "float prices", "prescription": "Say so once", **fix}]),
         call_errata("resolve", resolution="A line on cents in CLAUDE.md", **fix),
         call_errata("prune_rules"),
     ]
-    first = claude.run("/errata:report", replies)
+    first = claude.run("/errata:report", lambda told: [the_scan_command(told), *replies])
     assert "Regroup the records by cause" in first.sent(0)
     assert first.denied == []
     assert said in first.sent(1)

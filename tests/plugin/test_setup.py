@@ -23,6 +23,10 @@ def the_scan_command(told):
     return call("Bash", command=re.search(r"```sh\n(.+)\n```", told)[1])
 
 
+def the_draft(told):
+    return json.loads(re.search(r"(?s)```json\n(.+?)```", told)[1])
+
+
 def test_scan_counts_what_the_user_typed_once_and_nothing_that_a_machine_did(claude, scan):
     delegate = call("Agent", description="Count", prompt=MIGRATIONS, run_in_background=False)
     script = [call("Bash", command=f'echo "{MIGRATIONS}"'), delegate, "Twelve.", "I ran npm install."]
@@ -50,38 +54,35 @@ def test_setup_tries_a_rule_on_history_unprompted_and_the_picked_rule_stops_the_
     mistake = call("Bash", command="npm i --help")
     claude.run(MIGRATIONS, [mistake], args=["--allowedTools", "Bash"])
 
-    told = claude.run("/errata:setup").sent(0)
-    draft = json.loads(re.search(r"(?s)```json\n(.+?)```", told)[1])
-    steps = [
-        call("Read", file_path=str(claude.project / "CLAUDE.md")),
-        call_errata("add_rule", recipe="list"),
-        call_errata("add_rule", **draft),
-        the_scan_command(told),
-    ]
-    proposal = claude.run("/errata:setup", [*steps, "1. CLAUDE.md says pnpm. Block npm?"])
+    def steps(told):
+        yield call("Read", file_path=str(claude.project / "CLAUDE.md"))
+        yield call_errata("add_rule", recipe="list")
+        yield call_errata("add_rule", **the_draft(told))
+        yield the_scan_command(told)
+        yield "1. CLAUDE.md says pnpm. Block npm?"
+
+    proposal = claude.run("/errata:setup", steps)
     assert proposal.denied == []
     for index, news in enumerate(["no-force-push", "npm i --help", MIGRATIONS], 2):
         assert news not in proposal.sent(index - 1)
         assert news in proposal.sent(index)
     assert not (claude.project / ".errata").exists()
 
-    save = call_errata("add_rule", **draft | {"dry_run": False})
+    save = call_errata("add_rule", **the_draft(proposal.sent(0)) | {"dry_run": False})
     claude.run("Save 1.", [save], args=["--resume", proposal.session_id, "--allowedTools", save["name"]])
     assert claude.run("Go on.", [mistake], args=["--allowedTools", "Bash"]).denied == ["Bash"]
 
 
 def test_setup_without_history_asks_for_one_mistake_and_lets_nothing_be_saved_unasked(claude):
-    told = claude.run("/errata:setup --deleted").sent(0)
-    assert "gave, if any: --deleted" in told
-    assert "most tired of" in told
-    scanning = the_scan_command(told)["input"]["command"]
-    draft = json.loads(re.search(r"(?s)```json\n(.+?)```", told)[1])
-    steps = [
-        call("Bash", command=f"{scanning} --deleted"),
-        call("Bash", command=scanning.partition(" scan ")[0] + " add Hello"),
-        save := call_errata("add_rule", **draft | {"dry_run": False}),
-    ]
+    def steps(told):
+        scanning = the_scan_command(told)["input"]["command"]
+        yield call("Bash", command=f"{scanning} --deleted")
+        yield call("Bash", command=scanning.partition(" scan ")[0] + " add Hello")
+        yield call_errata("add_rule", **the_draft(told) | {"dry_run": False})
+
     conversation = claude.run("/errata:setup --deleted", steps)
+    assert "gave, if any: --deleted" in conversation.sent(0)
+    assert "most tired of" in conversation.sent(0)
     assert "Nothing to judge" in conversation.sent(1)
-    assert conversation.denied == ["Bash", save["name"]]
+    assert conversation.denied == ["Bash", call_errata("add_rule")["name"]]
     assert not (claude.project / ".errata").exists()

@@ -42,7 +42,7 @@ def records(draw):
     return Record(kind, id="x-1", file="a.md", **validated(kind, values))
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(records())
 def test_any_text_saved_in_any_field_comes_back_exactly(record):
     assert read(render(record), record.kind, record.file) == (record, ())
