@@ -19,6 +19,12 @@ _WRITE = "BEGIN IMMEDIATE"
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
+class Damaged(sqlite3.DatabaseError):
+    """Raised by work that meets damage which SQLite does not notice."""
+
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+
+
 class Database:
     """Work that cannot be done is skipped and reported: no answer depends on a database."""
 

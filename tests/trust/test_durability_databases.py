@@ -14,6 +14,7 @@ import pytest
 import errata
 from errata import Record
 from errata.store import loader
+from errata.store.cache import Cache
 from tests.conftest import write
 
 RULE = Record("rule", "Use pnpm", id="a")
@@ -139,3 +140,16 @@ def test_an_old_and_an_upgraded_version_take_turns_and_neither_rebuilds(tmp_path
         for version in ("old", "new", "old", "new")
     ]
     assert turns == [b"3 1 []", b"3 2 []", b"0 3 []", b"0 4 []"]
+
+
+def test_a_cache_whose_keys_are_out_of_order_heals(home):
+    values = {b"key %d" % number: b"value" for number in range(9)}
+    with contextlib.closing(Cache(file := home / "cache.db", print)) as cache:
+        cache.put(values)
+    # The index's page comes last, and a search starts in its middle.
+    before, _, after = file.read_bytes().rpartition(b"key 4")
+    file.write_bytes(before + b"key 9" + after)
+    with contextlib.closing(Cache(file, print)) as cache:
+        for _ in range(4):
+            cache.put({key: value for key, value in values.items() if not cache.get([key])})
+        assert [key for key in values if not cache.get([key])] == []

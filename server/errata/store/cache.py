@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from errata import records
-from errata.database import Database
+from errata.database import Damaged, Database
 from errata.records.record import DATES, Problem, Record
 from errata.store.listing import Stamp
 from errata.store.project import Project
@@ -41,25 +41,18 @@ class Cache:
         self.has_lost_a_write = False
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
-        def select(db: sqlite3.Connection) -> dict[bytes, bytes]:
-            found: dict[bytes, bytes] = {}
-            for start in range(0, len(keys), _KEYS_A_QUERY):
-                some = keys[start : start + _KEYS_A_QUERY]
-                marks = ",".join("?" * len(some))
-                query = f"SELECT key, CAST(value AS BLOB) FROM cache WHERE key IN ({marks})"
-                for key, sealed in db.execute(query, some):
-                    if sealed and sealed[-4:] == _seal(key, value := sealed[:-4]):
-                        found[key] = value
-            return found
-
-        return self._database.read(select, {})
+        return self._database.read(lambda db: _select(db, keys), {})
 
     def put(self, values: Mapping[bytes, bytes]) -> None:
-        if values:
+        def replace(db: sqlite3.Connection) -> None:
             rows = [(key, value + _seal(key, value)) for key, value in values.items()]
-            statement = "REPLACE INTO cache (key, value) VALUES (?, ?)"
-            if not self._database.write(lambda db: db.executemany(statement, rows)):
-                self.has_lost_a_write = True
+            db.executemany("REPLACE INTO cache (key, value) VALUES (?, ?)", rows)
+            # With its keys out of order, SQLite takes each write and never finds it again.
+            if _select(db, list(values)) != values:
+                raise Damaged
+
+        if values and not self._database.write(replace):
+            self.has_lost_a_write = True
 
     def clear(self) -> None:
         self._database.write(lambda db: db.execute("DELETE FROM cache"))
@@ -147,6 +140,17 @@ def _reader_version() -> bytes:
     here = Path(__file__)
     code = (*sorted(Path(records.__file__).parent.glob("*.py")), here, here.with_name("loader.py"))
     return _digest(path.read_bytes() for path in code).encode()
+
+
+def _select(db: sqlite3.Connection, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+    found: dict[bytes, bytes] = {}
+    for start in range(0, len(keys), _KEYS_A_QUERY):
+        some = keys[start : start + _KEYS_A_QUERY]
+        query = f"SELECT key, CAST(value AS BLOB) FROM cache WHERE key IN ({','.join('?' * len(some))})"
+        for key, sealed in db.execute(query, some):
+            if sealed and sealed[-4:] == _seal(key, value := sealed[:-4]):
+                found[key] = value
+    return found
 
 
 def _seal(key: bytes, value: bytes) -> bytes:
