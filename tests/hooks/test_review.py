@@ -64,6 +64,11 @@ def test_a_record_without_paths_is_picked_by_the_change_or_by_the_reply(agent, e
     assert "[back]" in stop(agent, reply, session_id="two")["reason"]
 
 
+def test_an_answer_that_only_echoes_its_question_is_not_reviewed(agent):
+    agent.prompt("How does the retry helper do its backoff?")
+    assert stop(agent, "The retry helper doubles each wait.") == {}
+
+
 def test_no_review_comes_unless_a_record_fits(agent, edit):
     edit("README.md", "Candles")
     assert stop(agent) == {}

@@ -69,14 +69,15 @@ def _worth_a_look(scored: list[tuple[float, Record]], bar: float) -> list[Record
 
 
 def _scored(hook: Hook, records: list[Record], files: list[str]) -> list[tuple[float, Record]]:
-    """By the request, and by the turn's changes or its reply, whichever is closer."""
+    """By the turn's changes or its reply, whichever is closer, and by the request behind the changes."""
     request = dict(hook.conversation.shared(Request).request_scores)
     work = hook.conversation.shared(Work).work_scores if files else {}
     reply = _reply_scores(hook)
     scored = []
     for record in records:
         score = max(work.get(record.id, 0.0), reply.get(record.id, 0.0))
-        if files or score:
+        # A reply alone repeats its request's topic, which is then no second sign.
+        if files:
             score += request.get(record.id, 0.0)
         if selection.names_one(hook.snapshot, record, files):
             score += _CERTAIN
@@ -95,4 +96,4 @@ def _reply_scores(hook: Hook) -> dict[str, float]:
 def _reason(hook: Hook, record: Record, files: list[str]) -> str:
     if selection.names_one(hook.snapshot, record, files):
         return f"paths: {', '.join(record.paths)}"
-    return "the turn's request, changes and reply" if files else "the turn's request and reply"
+    return "the turn's request, changes and reply" if files else "the turn's reply"
