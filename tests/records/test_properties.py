@@ -23,9 +23,7 @@ checks = st.lists(
 )
 COMMON = {
     "title": texts.filter(str.strip),
-    **dict.fromkeys(("text", "resolution", "project"), texts),
-    # One that looks like a regular expression reads too, but with a remark.
-    "pattern": texts.filter(lambda text: not idle_pattern(text.strip())),
+    **dict.fromkeys(("text", "resolution", "project", "pattern"), texts),
     **dict.fromkeys(("tags", "tech_stack", "when", "paths", "related"), lists),
 }
 
@@ -42,10 +40,16 @@ def records(draw):
     return Record(kind, id="x-1", file="a.md", **validated(kind, values))
 
 
-@settings(max_examples=120)
+def read_back(data, record):
+    """The record and its problems, but for the remark on a pattern that looks like a regular expression."""
+    found, problems = read(data, record.kind, record.file)
+    return found, tuple(problem for problem in problems if problem.message != idle_pattern(found.pattern))
+
+
+@settings(max_examples=200)
 @given(records())
 def test_any_text_saved_in_any_field_comes_back_exactly(record):
-    assert read(render(record), record.kind, record.file) == (record, ())
+    assert read_back(render(record), record) == (record, ())
 
 
 @given(records())
@@ -60,7 +64,7 @@ def test_the_header_that_we_write_is_yaml_with_the_same_meaning(record):
 def test_any_field_of_any_record_can_be_changed(record, data):
     field = data.draw(st.sampled_from(sorted(fields_of(record.kind))))
     changes = validated(record.kind, {field: data.draw(fields_of(record.kind)[field])})
-    changed, problems = read(edit(render(record), record, changes), record.kind, record.file)
+    changed, problems = read_back(edit(render(record), record, changes), record)
     assert (getattr(changed, field), problems) == (changes[field], ())
 
 

@@ -78,7 +78,7 @@ def test_an_empty_store_says_how_to_begin_and_names_a_broken_file(visit, project
     assert overflow(page) == 0
 
 
-@pytest.mark.parametrize("count", [20, 1200])
+@pytest.mark.parametrize("count", [20, 5000])
 def test_any_record_is_found_and_read_by_keyboard_on_a_phone(visit, project, count):
     stock(project, count)
     page = visit(viewport=PHONE)
