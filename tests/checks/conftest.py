@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -50,6 +51,8 @@ class Turn:
     def run(self, command):
         """In the real shell."""
         assert self.ask(command).permission != "deny"
+        # A file's time lags the clock by up to a tick, so a write within one would seem to come first.
+        time.sleep(0.02)
         done = subprocess.run(
             [shutil.which("bash"), "-c", command],
             cwd=self.project,
