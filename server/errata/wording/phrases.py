@@ -1,6 +1,6 @@
 """Phrases that tools, commands and hooks share."""
 
-import os
+import posixpath
 import shlex
 from collections.abc import Iterator, Sequence
 
@@ -52,14 +52,15 @@ def _misplaced_globs(project: Project, folder: Folder, paths: Sequence[str]) -> 
     if not (paths and starts):
         return
     files = [path for file in project.files() or () if (path := project.from_base(folder, file))]
+    base = folder.base.as_posix()
     for glob in paths:
         if _matches_any(glob, files):
             continue
-        readings = [os.path.relpath(start / glob.removeprefix("/"), folder.base) for start in starts]
+        readings = [posixpath.relpath(f"{start.as_posix()}/{glob}", base) for start in starts]
         if meant := next((reading for reading in readings if _matches_any(reading, files)), None):
             yield (
                 f"Warning: `{one_line(glob)}` matches no file, since paths start in the folder that holds"
-                f" the records. `{one_line(meant.replace(os.sep, '/'))}` would."
+                f" the records. `{one_line(meant)}` would."
             )
         elif glob.startswith("../") and folder.base == project.package:
             yield f"Warning: `{one_line(glob)}` leads out of the package. Save this record from the root."
