@@ -113,7 +113,7 @@ class Progress(State):
     def _run(self, result: Result, paths: Sequence[str]) -> Run:
         new = {path for path in paths if self.versions[path].first == ABSENT}
         old = [path for path in paths if path not in new]
-        return Run(result, self._digest(old), tuple(self._digest([path]) for path in sorted(new)))
+        return Run(result, self._checksum(old), tuple(self._checksum([path]) for path in sorted(new)))
 
-    def _digest(self, paths: Sequence[str]) -> str:
+    def _checksum(self, paths: Sequence[str]) -> str:
         return checksum(repr([(path, self.versions[path].now) for path in sorted(paths)]))
